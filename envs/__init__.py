@@ -1,0 +1,1 @@
+"""The eye in front of a stimulus, as Gymnasium environments, and the scripted scenes."""

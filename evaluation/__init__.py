@@ -1,0 +1,1 @@
+"""Corpora, tracker readers, events and measures: tables in, tables out."""

@@ -1,0 +1,74 @@
+"""`observer COMMAND [PATH...] [key=value...]`: a shell that hands paths and Hydra's keys to one function."""
+
+import os
+import re
+import sys
+from importlib.resources import files
+from pathlib import Path
+
+from observer import __version__
+from observer.commands import COMMANDS
+
+OVERRIDE = re.compile(r"(\+{0,2}[A-Za-z_][\w.@/]*=|~[A-Za-z_][\w./]*(=|$))")
+FLAGS_WITH_VALUE = {"--config-dir", "-cd", "--cfg", "-c", "--package", "-p"}
+EXTRAS = {"sklearn": "analysis", "cmaes": "analysis", "gudhi": "analysis", "h5py": "analysis"}
+
+
+def usage(name: str | None = None) -> str:
+    if name:
+        command = COMMANDS[name]
+        keys = files("observer.conf").joinpath(f"{name}.yaml").read_text(encoding="utf-8").split("\n\n", 1)[-1]
+        return f"observer {name} {command.paths} [key=value...]\n{command.does}\n\n{keys}"
+    rows = [f"  {name + ' ' + command.paths:32} {command.does}" for name, command in COMMANDS.items()]
+    tail = "`observer COMMAND --help` lists its keys; `--cfg job` shows every setting; `-m key=a,b` sweeps."
+    return "\n".join(["usage: observer COMMAND [PATH...] [key=value...]", "", *rows, "", tail])
+
+
+def split_arguments(arguments: list[str]) -> tuple[list[str], list[str], list[str]]:
+    """Paths, overrides and Hydra's flags. A file that exists is a path, even one named `run=1.mp4`."""
+    paths: list[str] = []
+    overrides: list[str] = []
+    flags: list[str] = []
+    for previous, argument in zip(["", *arguments], arguments, strict=False):
+        if argument.startswith("-") or previous in FLAGS_WITH_VALUE:
+            flags.append(argument)
+        elif OVERRIDE.match(argument) and not os.path.exists(argument):  # noqa: PTH110 (never raises)
+            overrides.append(argument)
+        else:
+            paths.append(argument)
+    return paths, overrides, flags
+
+
+def describe(error: BaseException) -> str:
+    """One line that names the cause."""
+    if isinstance(error, ModuleNotFoundError) and (extra := EXTRAS.get((error.name or "").split(".")[0])):
+        return f"this needs {error.name}: in the project's folder, run pip install \".[{extra}]\""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {Path(error.filename)}" if error.filename else error.strerror
+    return " ".join(str(error).split()) or type(error).__name__
+
+
+def main(argv: list[str] | None = None) -> int:
+    name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if name in ("-h", "--help", "--version"):
+        print(__version__ if name == "--version" else usage())
+        return 0
+    if name not in COMMANDS:
+        print(f"observer: no command {name!r}; choose from {', '.join(COMMANDS)}", file=sys.stderr)
+        return 2
+    if {"-h", "--help"} & set(arguments):
+        print(usage(name))
+        return 0
+    from observer.launch import launch
+
+    try:
+        launch(name, *split_arguments(arguments))
+    except KeyboardInterrupt:
+        print("observer: interrupted", file=sys.stderr)
+        return 130
+    except (ValueError, OSError, ModuleNotFoundError) as error:
+        if os.environ.get("OBSERVER_TRACEBACK"):
+            raise
+        print(f"observer: {describe(error)}", file=sys.stderr)
+        return 1
+    return 0

@@ -1,0 +1,74 @@
+"""Run a command's function under Hydra, once or as a sweep."""
+
+import inspect
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import hydra
+from hydra.core.hydra_config import HydraConfig
+from hydra.errors import HydraException
+from hydra.types import RunMode
+from omegaconf import DictConfig
+from omegaconf.errors import OmegaConfBaseException
+
+from observer.commands import COMMANDS, load
+from observer.outputs import fresh_folder
+from observer.settings import explain, quoted, take_model
+
+
+def call(name: str, paths: list[str], config: DictConfig, out: Path | None) -> Any:
+    function = load(COMMANDS[name].function)
+    keys = take_model(config, list(HydraConfig.get().overrides.task))
+    if "out" in keys:
+        keys["out"] = out
+    try:
+        inspect.signature(function).bind(*paths, **keys)
+    except TypeError as error:
+        raise ValueError(f"usage: observer {name} {COMMANDS[name].paths} [key=value...] ({error})") from None
+    return function(*paths, **keys)
+
+
+def launch(name: str, paths: list[str], overrides: list[str], flags: list[str]) -> None:
+    overrides = [quoted(override) for override in overrides]
+    default_out = fresh_folder(Path("runs") / re.sub(r"[^\w.-]+", "_", "-".join([name, *map(_stem, paths[:1])])))
+    if {"-m", "--multirun"} & set(flags):
+        from observer.sweep import sweep
+
+        sweep(name, paths, overrides, flags, default_out)
+        return
+
+    def task(config: DictConfig) -> None:
+        if HydraConfig.get().mode == RunMode.MULTIRUN:
+            raise ValueError("use -m to sweep")
+        out = default_out if config.get("out") is None else Path(str(config.out)).expanduser()
+        print(call(name, paths, config, out).summary())
+
+    run_hydra(name, task, [*flags, *overrides])
+
+
+def run_hydra(name: str, task: Callable[[DictConfig], None], arguments: list[str]) -> None:
+    """Hydra prints its own account of any error that it sees, so errors are carried past it."""
+    failures: list[Exception] = []
+
+    def guarded(config: DictConfig) -> None:
+        try:
+            task(config)
+        except Exception as error:
+            failures.append(error)
+
+    with patch.object(sys, "argv", ["observer", *arguments]), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
+        try:
+            hydra.main("pkg://observer.conf", name, version_base="1.3")(guarded)()
+            if failures:
+                raise failures[0]
+        except (HydraException, OmegaConfBaseException) as error:
+            raise ValueError(explain(error, name)) from error
+
+
+def _stem(path: str) -> str:
+    return Path(path).absolute().stem[:60]

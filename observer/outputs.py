@@ -1,0 +1,90 @@
+"""Result folders: whole or absent, and never written over unasked."""
+
+import json
+import math
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from importlib.metadata import version
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from observer import __version__
+
+FORMAT_VERSION = 1
+RUN_FILE = "run.json"
+
+
+def fresh_folder(wanted: Path) -> Path:
+    """`wanted`, or the first of `wanted-2`, `wanted-3`... that is free."""
+    names = (wanted if n == 1 else wanted.with_name(f"{wanted.name}-{n}") for n in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def check_out(out: str | Path | None, overwrite: bool = False) -> None:
+    """Refuse a taken `out`. Call this before long work; `result_folder` checks again."""
+    if out is None or not (out := Path(out)).exists():
+        return
+    if not out.is_dir():
+        raise FileExistsError(f"out={out} is a file, not a folder")
+    if not (held := {path.name for path in out.iterdir()}):
+        return
+    if RUN_FILE not in held:
+        raise FileExistsError(f"out={out} holds files that are not results of observer; choose another folder")
+    if not overwrite:
+        raise FileExistsError(f"out={out} holds earlier results; choose another folder or add overwrite=true")
+    if added := held - {RUN_FILE, *json.loads((out / RUN_FILE).read_text(encoding="utf-8")).get("files", [])}:
+        raise FileExistsError(f"out={out} holds {min(added)}, which observer did not write; move it first")
+
+
+@contextmanager
+def result_folder(out: str | Path, overwrite: bool, command: str, run: Mapping[str, Any]) -> Iterator[Path]:
+    """Yield a hidden folder that becomes `out`, with its `run.json`, only if the block finishes.
+
+    `run` is read at the end, so the block may add to it. It holds `paths`, `config` and any provenance.
+    """
+    out = Path(out).resolve()
+    check_out(out, overwrite)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    staging = out.with_name(f".{out.name}.{uuid.uuid4().hex[:8]}.partial")
+    staging.mkdir()
+    try:
+        yield staging
+        packages = {"artificial-observer": __version__} | {name: version(name) for name in ("numpy", "numba")}
+        held = sorted(path.name for path in staging.iterdir())
+        record = {"format_version": FORMAT_VERSION, "command": command, **run, "packages": packages, "files": held}
+        write_json(staging / RUN_FILE, record)
+        check_out(out, overwrite)
+        _swap(staging, out)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _swap(staging: Path, out: Path) -> None:
+    if not out.exists():
+        staging.rename(out)
+        return
+    # The folder itself stays, since a shell may be standing in it. run.json leaves first and arrives last.
+    for old in sorted(out.iterdir(), key=lambda path: path.name != RUN_FILE):
+        shutil.rmtree(old) if old.is_dir() and not old.is_symlink() else old.unlink()
+    for new in sorted(staging.iterdir(), key=lambda path: path.name == RUN_FILE):
+        shutil.move(new, out / new.name)
+
+
+def write_json(path: Path, data: Any) -> None:
+    """Strict JSON: NaN and infinity become null, and NumPy values and paths become plain ones."""
+    path.write_text(json.dumps(_plain(data), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return str(value) if isinstance(value, Path) else value

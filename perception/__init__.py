@@ -1,0 +1,1 @@
+"""From a file to what one retina can resolve of it."""

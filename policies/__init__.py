@@ -1,0 +1,1 @@
+"""Cues, their arbitration, memory and knowledge: where to look next."""
