@@ -1,0 +1,143 @@
+"""Pretrained networks, loaded by name and only when a keyframe needs them."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from observer.perception.geometry import fitted_size
+from observer.perception.storage import read_arrays, write_arrays
+
+KEYFRAME_PATCHES, KEYFRAME_PATCH_PX = 24 * 14, 32  # 768x448: OWL-ViT's boxes break when much smaller
+CLIP_COLOURS = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
+IMAGENET_COLOURS = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+
+
+@dataclass(frozen=True)
+class Proposals:
+    """What a detector makes of one picture. Any callable `(rgb, prompts) -> Proposals` can be the detector."""
+
+    boxes: np.ndarray  # (P, 4) centre x, y, width, height as shares of the picture
+    scores: np.ndarray  # (P, prompts) from 0 to 1
+    features: np.ndarray | None = None  # (P, D), for a read-out
+
+
+def keyframe_size(width_px: int, height_px: int) -> tuple[int, int]:
+    return fitted_size(width_px, height_px, KEYFRAME_PATCHES, KEYFRAME_PATCH_PX)
+
+
+def placement(device: str, precision: str) -> tuple[Any, Any]:
+    """The torch device and number type. `auto` takes a GPU if there is one, and bf16 only where it is native."""
+    import torch
+
+    if device == "auto":
+        device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        torch.empty(1, device=device)
+    except (RuntimeError, AssertionError) as error:
+        raise ValueError(f"device={device} is not available; use auto, cpu, cuda or mps") from error
+    if precision == "auto":
+        on_cpu = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        on_gpu = device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
+        precision = "bf16" if on_cpu or on_gpu else "fp32"
+    return torch.device(device), {"bf16": torch.bfloat16, "fp32": torch.float32}[precision]
+
+
+@cache
+def pretrained(kind: str, name: str, revision: str | None) -> Any:
+    """`transformers.<kind>.from_pretrained`, without its chatter and with a one-line failure."""
+    import transformers
+
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        return getattr(transformers, kind).from_pretrained(name, revision=revision)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise OSError(
+            f"could not download or load the model {name}: check its name and the connection, "
+            "or choose perception=light, which needs no download"
+        ) from error
+
+
+class Network:
+    # Training revisits every keyframe, so it keeps the networks' outputs here.
+    memo: Path | None = None
+
+    def __init__(self, model: str, revision: str | None = None, device: str = "auto", precision: str = "auto") -> None:
+        self.model, self.revision, self.device, self.precision = model, revision, device, precision
+
+    def load(self, kind: str) -> Any:
+        return pretrained(kind, self.model, self.revision).to(*placement(self.device, self.precision))
+
+    def tokens(self, rgb: np.ndarray) -> np.ndarray:
+        """(rows, columns, D) patch features, in half precision."""
+        import torch
+
+        key = hashlib.sha256(f"{self.model} {self.revision} {rgb.shape}".encode() + rgb.tobytes()).hexdigest()
+        path = self.memo and self.memo / f"{key[:32]}.safetensors"
+        if path and (kept := read_arrays(path)):
+            return kept["tokens"]
+        with torch.inference_mode():
+            tokens = self._forward(rgb).half().cpu().numpy()
+        if path:
+            write_arrays(path, {"tokens": tokens})
+        return tokens
+
+    def _forward(self, rgb: np.ndarray) -> Any:
+        raise NotImplementedError
+
+    @staticmethod
+    def _pixels(rgb: np.ndarray, colours: tuple[Any, Any], network: Any) -> Any:
+        import torch
+
+        scaled = (rgb / np.float32(255) - np.float32(colours[0])) / np.float32(colours[1])
+        return torch.from_numpy(scaled).permute(2, 0, 1)[None].to(network.device, network.dtype)
+
+
+class OwlVit(Network):
+    """OWL-ViT (Minderer et al. 2022): every patch proposes a box, scored against each text prompt."""
+
+    kind = "OwlViTForObjectDetection"
+
+    def _forward(self, rgb: np.ndarray) -> Any:
+        network = self.load(self.kind)
+        return network.image_embedder(self._pixels(rgb, CLIP_COLOURS, network), interpolate_pos_encoding=True)[0][0]
+
+    def __call__(self, rgb: np.ndarray, prompts: tuple[str, ...]) -> Proposals:
+        import torch
+
+        network, tokens = self.load(self.kind), self.tokens(rgb)
+        with torch.inference_mode():
+            grid = torch.tensor(tokens).to(network.device, network.dtype)[None]
+            flat = grid.flatten(1, 2)
+            # The bias is added in single precision: bf16 would move boxes by pixels.
+            boxes = network.box_head(flat)[0].float().cpu() + network.compute_box_bias(*tokens.shape[:2])
+            logits = network.class_predictor(flat, _queries(network, self.model, self.revision, prompts))[0][0]
+        return Proposals(boxes.sigmoid().numpy(), logits.sigmoid().cpu().float().numpy(), tokens.reshape(len(boxes), -1))
+
+
+@cache
+def _queries(network: Any, model: str, revision: str | None, prompts: tuple[str, ...]) -> Any:
+    words = pretrained("AutoTokenizer", model, revision)(list(prompts), padding="max_length", return_tensors="pt")
+    if words["input_ids"].shape[1] > (most := network.config.text_config.max_position_embeddings):
+        raise ValueError(f"a prompt is too long: {model} reads at most {most - 2} word pieces")
+    return network.owlvit.text_projection(network.owlvit.text_model(**words.to(network.device)).pooler_output)[None]
+
+
+class PatchEncoder(Network):
+    """A vision transformer without language, such as DINOv2 (Oquab et al. 2023)."""
+
+    patches = 32 * 18
+
+    def _forward(self, rgb: np.ndarray) -> Any:
+        network = self.load("AutoModel")
+        side = network.config.patch_size
+        width, height = fitted_size(rgb.shape[1], rgb.shape[0], self.patches, side)
+        small = cv2.resize(rgb, (width, height), interpolation=cv2.INTER_AREA)
+        hidden = network(pixel_values=self._pixels(small, IMAGENET_COLOURS, network)).last_hidden_state[0]
+        rows, columns = height // side, width // side
+        return hidden[-rows * columns :].reshape(rows, columns, -1)

@@ -1,0 +1,92 @@
+"""A video or still image, as a player would show it."""
+
+import hashlib
+import math
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from observer.perception.container import LONGEST_MS, decoded, opened, read_timeline
+
+STILL_MS = 3000.0
+STAMP_SLACK_MS = 0.6  # containers round stamps to a millisecond
+
+
+class Stimulus:
+    """Sizes are after rotation and with square pixels. Time 0 is `start_ms` into the file.
+
+    `duration_ms` is how long a still is shown; it also cuts a video short.
+    """
+
+    def __init__(
+        self, path: str | Path, start_ms: float = 0, end_ms: float | None = None, duration_ms: float | None = None
+    ) -> None:
+        self.path = Path(path)
+        self._timeline = read_timeline(self.path)
+        self.is_still = self._timeline.frames == 1
+        self.fps = math.nan if self.is_still else 1000 * self._timeline.frames / self._timeline.duration_ms
+        whole_ms = (duration_ms or STILL_MS) if self.is_still else self._timeline.duration_ms
+        self.start_ms = float(start_ms)
+        self.duration_ms = min(min(whole_ms, math.inf if end_ms is None else end_ms) - start_ms, duration_ms or math.inf)
+        if not (start_ms >= 0 and self.duration_ms > 0):
+            raise ValueError(f"start and end leave nothing of {self.path}, which lasts {whole_ms / 1000:g} s")
+        if self.duration_ms > LONGEST_MS:
+            raise ValueError(f"duration_ms is over the limit of {LONGEST_MS // 3_600_000} hours")
+        with opened(self.path) as (container, stream):
+            if (first := next(container.decode(stream), None)) is None:
+                raise ValueError(f"{self.path} is damaged or truncated: no frame decodes")
+            self._transposed, self._step_x, self._step_y = _orientation(first)
+            size = round(first.width * (stream.sample_aspect_ratio or 1)), first.height
+        self.width_px, self.height_px = size[::-1] if self._transposed else size
+
+    @cached_property
+    def sha256(self) -> str:
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def shown_at(self, times_ms: Iterable[float]) -> Iterator[av.VideoFrame]:
+        """The frame on show at each of some rising times: the last whose stamp is not later."""
+        frames, shown, coming = None, None, None
+        for time_ms in times_ms:
+            in_file_ms = 0 if self.is_still else self.start_ms + time_ms
+            if frames is None:
+                frames = decoded(self.path, self._timeline.first_ms, in_file_ms)
+                coming = next(frames, None)
+            while coming and (shown is None or coming[0] <= in_file_ms + STAMP_SLACK_MS):
+                shown, coming = coming[1], next(frames, None)
+            if shown is None:
+                raise ValueError(f"{self.path} is damaged or truncated: no frame decodes")
+            yield shown
+
+    def rgb(
+        self, frame: av.VideoFrame, size_px: tuple[int, int] | None = None, scaler: VideoReformatter | None = None
+    ) -> np.ndarray:
+        """A decoded frame upright, as (height, width, 3) bytes. A `scaler` that is kept saves its set-up."""
+        width, height = size_px or (self.width_px, self.height_px)
+        if self._transposed:
+            width, height = height, width
+        method = "AREA" if width < frame.width else "BICUBIC"
+        picture = (scaler or VideoReformatter()).reformat(frame, width, height, "rgb24", interpolation=method).to_ndarray()
+        picture = picture.swapaxes(0, 1) if self._transposed else picture
+        return np.ascontiguousarray(picture[:: self._step_y, :: self._step_x])
+
+    def frames_at(self, times_ms: Iterable[float], size_px: tuple[int, int] | None = None) -> Iterator[np.ndarray]:
+        """RGB pictures on show at some rising times, at `size_px` (width, height) or full size."""
+        scaler, last = VideoReformatter(), None
+        for frame in self.shown_at(times_ms):
+            if frame is not last:
+                last, picture = frame, self.rgb(frame, size_px, scaler)
+            yield picture
+
+
+def _orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:
+    """Whether to swap the axes, then the direction of x and of y. The tag maps (x, y) to (ax + cy, bx + dy)."""
+    tag = frame.side_data.get("DISPLAYMATRIX")
+    a, b, _, c, d = np.frombuffer(bytes(tag), np.int32)[:5].tolist() if tag else (1, 0, 0, 0, 1)
+    transposed = abs(b) > abs(a)
+    x, y = (c, b) if transposed else (a, d)
+    return transposed, -1 if x < 0 else 1, -1 if y < 0 else 1
