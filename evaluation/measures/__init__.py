@@ -1,0 +1,1 @@
+"""Measures of gaze as plain array functions, one algorithm a file."""
