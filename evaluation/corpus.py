@@ -1,5 +1,6 @@
 """A corpus: the one folder format for the gaze of people and of models."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,7 +8,9 @@ from typing import Any
 
 import pandas as pd
 
+from observer.evaluation.delimited import column_key
 from observer.evaluation.tables import read_table, write_table
+from observer.evaluation.validation import STIMULUS_LIMITS, checked_gaze, checked_stimuli
 
 STIMULUS_COLUMNS = ("stimulus", "width_px", "height_px", "duration_ms", "px_per_deg")
 FIXATION_COLUMNS = ("stimulus", "viewer", "onset_ms", "duration_ms", "x_px", "y_px")
@@ -33,21 +36,55 @@ class Corpus:
         stimuli: Iterable[str] | None = None,
         where: Mapping[str, Any] | str | None = None,
     ) -> "Corpus":
-        """The part in one or more splits, on the named stimuli, or whose trials match `where`."""
+        """The part in one or more splits, on the named stimuli, or whose trials match `where`.
+
+        `where` maps columns of trials.csv or stimuli.csv to a value or a list of them. As text it is
+        `condition=a`, `condition=a|b`, `viewer!=v03`, or several of those joined by commas or `&`.
+        """
         kept = self.stimuli
         if split is not None:
-            wanted = [split] if isinstance(split, str) else list(split)
+            wanted = [name.casefold() for name in _listed(split)]
             known = sorted(kept.split.dropna().unique()) if "split" in kept else []
             if unknown := [name for name in wanted if name not in known]:
-                raise ValueError(f"no split {unknown[0]!r}; the corpus has {', '.join(known) or 'no splits'}")
+                raise ValueError(f"no split {unknown[0]!r}; the corpus has {_some(known) or 'no splits'}")
             kept = kept[kept.split.isin(wanted)]
         if stimuli is not None:
-            kept = kept[kept.stimulus.isin(list(stimuli))]
-        if where is not None:
-            raise NotImplementedError
-        tables = {name: getattr(self, name) for name in GAZE_TABLES}
-        tables = {k: t if t is None else t[t.stimulus.isin(kept.stimulus)] for k, t in tables.items()}
+            wanted = _listed(stimuli)
+            if unknown := sorted(set(wanted) - set(self.stimuli.stimulus)):
+                raise ValueError(f"no stimulus {unknown[0]!r}; the corpus has {_some(self.stimuli.stimulus)}")
+            kept = kept[kept.stimulus.isin(wanted)]
+        tables = {name: table for name in GAZE_TABLES if (table := getattr(self, name)) is not None}
+        if where:
+            clauses = _clauses(where)
+            chosen = known_trials = self.conditions([column for column, _, _ in clauses])
+            for column, values, equal in clauses:
+                chosen = chosen[_matches(known_trials[column], values)[chosen.index] == equal]
+            kept = kept[kept.stimulus.isin(chosen.stimulus)]
+            if kept.empty:
+                raise ValueError(f"no trial matches where={where}")
+            tables = {name: _of_trials(table, chosen) for name, table in tables.items()}
+        if len(kept) < len(self.stimuli):
+            tables = {name: table[table.stimulus.isin(kept.stimulus)] for name, table in tables.items()}
         return Corpus(kept, root=self.root, **tables)
+
+    def conditions(self, by: str | Iterable[str] | None = None) -> pd.DataFrame:
+        """One row a trial: its `trial_keys`, then the columns `by` from trials.csv or else stimuli.csv."""
+        columns = [column_key(name) for name in (by.split(",") if isinstance(by, str) else by or [])]
+        source = next((t for t in (self.fixations, self.samples, self.trials) if t is not None), None)
+        table = self.stimuli[["stimulus"]] if source is None else source[trial_keys(source)].drop_duplicates()
+        known = [self.stimuli] if self.trials is None else [self.trials, self.stimuli]
+        for column in columns:
+            if column in table:
+                continue
+            if (facts := next((facts for facts in known if column in facts), None)) is None:
+                names = dict.fromkeys(name for facts in known for name in facts)
+                raise ValueError(f"no column {column!r} in trials.csv or stimuli.csv; they have {_some(names, 30)}")
+            keys = ["stimulus"] if facts is self.stimuli else [key for key in trial_keys(facts) if key in table]
+            facts = facts[[*keys, column]].drop_duplicates()
+            if facts.duplicated(keys).any():
+                raise ValueError(f"{column} differs between repeats in trials.csv, but the gaze has no trial column")
+            table = table.merge(facts, on=keys, how="left")
+        return table.reset_index(drop=True)
 
     def file(self, stimulus: str) -> Path:
         name = self.stimuli.set_index("stimulus").reindex(columns=["file"]).file[stimulus]
@@ -56,9 +93,17 @@ class Corpus:
         return (self.root or Path()) / name
 
     def px_per_deg(self) -> pd.DataFrame:
-        """Columns `x` and `y`, indexed by stimulus."""
-        table = self.stimuli.set_index("stimulus").reindex(columns=["px_per_deg", "px_per_deg_x", "px_per_deg_y"])
-        return pd.DataFrame({axis: table[f"px_per_deg_{axis}"].fillna(table.px_per_deg) for axis in "xy"})
+        """Columns `x` and `y`, indexed by stimulus. Where the geometry is unknown, an error says what to set."""
+        table = self.stimuli.set_index("stimulus").reindex(columns=list(STIMULUS_LIMITS))
+        scale = pd.DataFrame({axis: table[f"px_per_deg_{axis}"].fillna(table.px_per_deg) for axis in "xy"})
+        no_size = table[["width_px", "height_px"]].isna().any(axis=1) & ("width_px" in self.stimuli)
+        for lacking, what, setting in (
+            (no_size, "width_px and height_px", "screen_px=WIDTHxHEIGHT"),
+            (scale.isna().any(axis=1), "px_per_deg", "px_per_deg=, or with screen_cm= and distance_cm="),
+        ):
+            if lacking.any():
+                raise ValueError(f"stimuli.csv lacks {what} for {lacking.idxmax()}: import again with {setting}")
+        return scale
 
 
 def trial_keys(table: pd.DataFrame) -> list[str]:
@@ -66,21 +111,77 @@ def trial_keys(table: pd.DataFrame) -> list[str]:
     return ["stimulus", "viewer", "trial"] if "trial" in table else ["stimulus", "viewer"]
 
 
+def _listed(values: Any) -> list[str]:
+    return [str(value) for value in values] if pd.api.types.is_list_like(values) else [str(values)]
+
+
+def _some(names: Iterable[Any], most: int = 12) -> str:
+    names = [str(name) for name in names]
+    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+
+
+def _clauses(where: Mapping[str, Any] | str) -> list[tuple[str, list[str], bool]]:
+    """Each clause's column, values, and whether a trial must match them or differ."""
+    if isinstance(where, Mapping):
+        return [(column_key(column), _listed(values), True) for column, values in where.items()]
+    clauses = []
+    for clause in re.split(r"[,&](?=[^,&=]+=)", str(where)):
+        if not (found := re.fullmatch(r"([^=!]+)(!=|==?)(.+)", clause, re.DOTALL)):
+            raise ValueError(f"where must look like condition=a, not {where!r}")
+        clauses.append((column_key(found[1]), [value.strip() for value in found[3].split("|")], found[2] != "!="))
+    return clauses
+
+
+def _matches(column: pd.Series, values: list[str]) -> pd.Series:
+    """A value that no trial has is a slip of the keyboard, so it is an error."""
+    matches = pd.Series(False, column.index)
+    for value in values:
+        if pd.api.types.is_bool_dtype(column):
+            match = column.astype(str).str.lower() == value.lower()
+        else:
+            match = column == (pd.to_numeric(value, errors="coerce") if column.dtype.kind in "iuf" else value)
+        if not match.any():
+            raise ValueError(f"no trial has {column.name}={value}; the corpus has {_some(column.dropna().unique())}")
+        matches |= match
+    return matches
+
+
+def _of_trials(table: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
+    keys = [key for key in trial_keys(table) if key in trials]
+    return table[pd.MultiIndex.from_frame(table[keys]).isin(pd.MultiIndex.from_frame(trials[keys]))]
+
+
 def read_corpus(folder: str | Path | Corpus) -> Corpus:
+    """Read and check a corpus. An error names the file, row and value at fault."""
     if isinstance(folder, Corpus):
         return folder
     folder = Path(folder)
-    if not (folder / "stimuli.csv").is_file():
-        raise FileNotFoundError(f"{folder} is not a corpus: it has no stimuli.csv")
-    stimuli = read_table(folder / "stimuli.csv", STIMULUS_COLUMNS)
-    if "group" not in stimuli:
-        stimuli["group"] = stimuli.stimulus
+    if not (path := folder / "stimuli.csv").is_file():
+        cause = "it has no stimuli.csv" if folder.is_dir() else "it is a file" if folder.exists() else "no such folder"
+        raise FileNotFoundError(f"{folder} is not a corpus: {cause}")
+    stimuli = checked_stimuli(path, read_table(path, STIMULUS_COLUMNS, STIMULUS_LIMITS, row_numbers=True))
     tables = {
-        name: read_table(folder / file, columns)
-        for name, (file, columns) in GAZE_TABLES.items()
-        if (folder / file).exists()
+        name: _read_gaze(path, columns, stimuli.stimulus)
+        for name, (_, columns) in GAZE_TABLES.items()
+        for path in gaze_files(folder, name)[:1]
     }
-    return Corpus(stimuli, root=folder, **tables)
+    return Corpus(stimuli.reset_index(drop=True), root=folder, **tables)
+
+
+def gaze_files(folder: Path, table: str) -> list[Path]:
+    """The files that hold one of GAZE_TABLES, packed or not, with the usual one first."""
+    names = dict.fromkeys([GAZE_TABLES[table][0], f"{table}.csv", f"{table}.csv.gz"])
+    return [folder / name for name in names if (folder / name).exists()]
+
+
+def read_fixations(path: str | Path) -> pd.DataFrame:
+    """A fixation table with no corpus around it."""
+    return _read_gaze(Path(path), FIXATION_COLUMNS, None)
+
+
+def _read_gaze(path: Path, columns: tuple[str, ...], stimuli: pd.Series | None) -> pd.DataFrame:
+    table = read_table(path, columns, [*columns[2:], "window_start_ms", "window_end_ms"], row_numbers=True)
+    return checked_gaze(path, table, trial_keys(table), stimuli, columns).reset_index(drop=True)
 
 
 def write_corpus(corpus: Corpus, folder: Path) -> None:
