@@ -12,7 +12,7 @@ from observer.evaluation.event_rule import apply_event_rule
 from observer.evaluation.measures.audience import gaze_at, kernel_density, mixed, moments_ms
 from observer.evaluation.measures.centre_bias import STANDARD, CentreBias, fit_centre_bias
 from observer.evaluation.measures.dispersion import audience_dispersion_deg, viewer_dispersion_deg
-from observer.evaluation.measures.distances import circular_wasserstein, distances, ordered
+from observer.evaluation.measures.distances import circular_distances, distances, ordered
 from observer.evaluation.measures.features import Features, features
 from observer.evaluation.measures.information import bits_over_centre, bits_over_uniform
 from observer.evaluation.scanpaths import Scanpaths, scanpaths_of
@@ -91,7 +91,8 @@ class Reference:
         self.humans = Behaviour(humans)
         self._span_ms = humans.span_ms()
         self._looking = ~np.isnan(self.humans.gaze[..., 0])
-        self._centre = centre.over_uniform(self.humans.gaze[self._looking] / humans.size_deg)
+        self.looks_share = self.humans.gaze[self._looking] / humans.size_deg
+        self._centre = centre.over_uniform(self.looks_share)
         self.centre_bits_over_uniform = mean(np.log2(self._centre))
 
     def score(self, simulated: Scanpaths) -> ClipScore:
@@ -139,9 +140,9 @@ def pool(scores: Iterable[ClipScore]) -> dict[str, float]:
 
     return pooled | {
         "duration_ks": distances(*both("duration_ms")).ks,
-        "amplitude_ks": distances(*both("amplitude_in_deg")).ks,
-        "direction_distance_deg": float(np.degrees(circular_wasserstein(*both("direction_rad")))),
-        "turn_distance_deg": float(np.degrees(circular_wasserstein(*both("turn_rad")))),
+        "amplitude_ks": distances(*map(log2_deg, both("amplitude_in_deg"))).ks,
+        "direction_distance_deg": circular_distances(*both("direction_rad")).wasserstein,
+        "turn_distance_deg": circular_distances(*both("turn_rad")).wasserstein,
         "return_rate": mean(model.is_return),
         "human_return_rate": mean(humans.is_return),
         "clips": len(scored),

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from observer.evaluation.corpus import Corpus, trial_keys
 
+PIECE_MS = 30_000.0  # measures whose cost is quadratic in a path take a film piece by piece
 LONGEST_SAMPLE = 2.0  # in median sampling intervals: a sample does not stand for the gap that follows it
 
 
@@ -92,6 +93,12 @@ class Scanpaths:
     def within(self, start_ms: float, end_ms: float) -> "Scanpaths":
         """The same rows with narrower windows, for the event rule to clip to."""
         return replace(self, window_ms=np.clip(self.window_ms, start_ms, end_ms), dropped=None)
+
+    def pieces(self, start_ms: float, end_ms: float) -> np.ndarray:
+        """(trials, pieces + 1) row bounds that cut a long span into equal pieces of about `PIECE_MS`."""
+        n = max(1, round((end_ms - start_ms) / PIECE_MS))
+        piece = np.clip((self.onset_ms - start_ms) * n // max(end_ms - start_ms, 1), 0, n - 1)
+        return np.searchsorted(self.trial * n + piece, np.arange(self.n_trials)[:, None] * n + np.arange(n + 1))
 
     def span_ms(self) -> tuple[float, float]:
         """From the earliest window's start to the latest one's end."""

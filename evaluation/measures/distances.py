@@ -16,24 +16,53 @@ class Distances(NamedTuple):
     energy: float  # 2E|X − Y| − E|X − X′| − E|Y − Y′| = 2∫(F − G)²; SciPy's is the square root of this
 
 
+NONE = Distances(np.nan, np.nan, np.nan)
+DIRECTIONS = 8  # lengths are then right to within 1.3%
+
+
 def ordered(values: ArrayLike) -> np.ndarray:
     array = np.asarray(values, float)
     return np.sort(array[np.isfinite(array)])
 
 
 def distances(a: np.ndarray, b: np.ndarray) -> Distances:
-    return Distances(*_distances(a, b)) if len(a) and len(b) else Distances(np.nan, np.nan, np.nan)
+    return Distances(*_distances(a, b)) if len(a) and len(b) else NONE
 
 
-def circular_wasserstein(a_rad: np.ndarray, b_rad: np.ndarray) -> float:
-    """The least mean rotation, in radians, that turns one sample of angles into the other: min_c ∫|F − G − c|."""
+def circular_distances(a_rad: np.ndarray, b_rad: np.ndarray) -> Distances:
+    """For angles, wherever zero lies: Wasserstein round the circle in degrees, and Kuiper's V in place of KS."""
     if not (len(a_rad) and len(b_rad)):
-        return np.nan
+        return NONE
     gap, width = _gaps(a_rad, b_rad)
     width[-1] = 2 * np.pi - width.sum()  # from the last angle round to the first
     order = np.argsort(gap)
     median = gap[order[np.searchsorted(np.cumsum(width[order]), np.pi)]]
-    return float(np.abs(gap - median) @ width)
+    return Distances(float(np.degrees(np.abs(gap - median) @ width)), float(np.ptp(gap)), np.nan)
+
+
+def projections(points: np.ndarray) -> np.ndarray:
+    """(n, 2) points along evenly spaced directions, as (directions, n); points with a NaN are left out."""
+    angle = (np.arange(DIRECTIONS) + 0.5) * np.pi / DIRECTIONS
+    return np.column_stack([np.cos(angle), np.sin(angle)]) @ points[np.isfinite(points).all(axis=1)].T
+
+
+def sliced(along: np.ndarray) -> np.ndarray:
+    """Distances in the plane from (..., directions, 3) distances between `projections`.
+
+    Wasserstein is their mean and KS their largest. A length in the plane is π/2 times its mean projection,
+    which gives the plane's own energy distance without visiting every pair of points.
+    """
+    return np.stack([along[..., 0].mean(-1), along[..., 1].max(-1), along[..., 2].mean(-1) * np.pi / 2], axis=-1)
+
+
+def binned_distances(a_counts: np.ndarray, b_counts: np.ndarray, width: float, circular: bool) -> np.ndarray:
+    """(..., 3) distances between many pairs of histograms at once, for resampling."""
+    with np.errstate(invalid="ignore"):
+        gap = np.cumsum(a_counts / a_counts.sum(-1, keepdims=True) - b_counts / b_counts.sum(-1, keepdims=True), -1)
+    if circular:
+        moved = np.degrees(np.abs(gap - np.median(gap, axis=-1, keepdims=True)).sum(-1) * width)
+        return np.stack([moved, np.ptp(gap, axis=-1), np.full_like(moved, np.nan)], axis=-1)
+    return np.stack([np.abs(gap).sum(-1) * width, np.abs(gap).max(-1), 2 * (gap**2).sum(-1) * width], axis=-1)
 
 
 @njit(cache=True)

@@ -28,12 +28,12 @@ def folds(corpus: Corpus, n: int, seed: int = 0, viewers: bool = True) -> list[F
     if isinstance(n, bool) or not isinstance(n, int) or not 2 <= n <= len(lengths):
         raise ValueError(f"folds must be a whole number from 2 to the {len(lengths)} scene groups, not {n!r}")
     dealt: list[list[str]] = [[] for _ in range(n)]
-    for group in _shuffled(lengths, seed):
+    for group in shuffled(lengths, seed):
         min(dealt, key=lambda held: (sum(lengths[name] for name in held), len(held))).append(group)
     parts = [_hold_out(corpus, held) for held in dealt]
     if not viewers:
         return parts
-    people = _shuffled(_viewers(corpus), seed)
+    people = shuffled(_viewers(corpus), seed)
     if len(people) < n:
         raise ValueError(f"folds={n} needs at least {n} viewers, and the corpus has {len(people)}")
     hands = [set(people[k::n]) for k in range(n)]
@@ -51,7 +51,7 @@ def inner_split(corpus: Corpus, share: float = 0.25, seed: int = 0) -> Fold:
     lengths = _group_lengths_ms(corpus)
     if len(lengths) < 2:
         raise ValueError(f"an inner split needs at least 2 scene groups, and there is {len(lengths)}")
-    wanted_ms, order = share * sum(lengths.values()), _shuffled(lengths, seed)
+    wanted_ms, order = share * sum(lengths.values()), shuffled(lengths, seed)
     held: list[str] = []
     for group in order:
         nearer = sum(lengths[name] for name in held) + lengths[group] / 2 <= wanted_ms
@@ -97,7 +97,7 @@ def _group_lengths_ms(corpus: Corpus) -> dict[str, float]:
     return corpus.stimuli.duration_ms.groupby(corpus.stimuli.stimulus.map(scene_groups(corpus))).sum().to_dict()
 
 
-def _shuffled(names: Iterable[str], seed: int) -> list[str]:
+def shuffled(names: Iterable[str], seed: int | str) -> list[str]:
     """An order that depends on the seed and the names alone, never on the order of rows."""
     return sorted(names, key=lambda name: hashlib.sha256(f"{seed}/{name}".encode()).digest())
 

@@ -1,0 +1,180 @@
+"""The comparison itself: clips, then cuts of the viewers, then intervals over scene groups."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from observer.evaluation.comparison.catalogue import EQUAL, HIGHER, MEASURES
+from observer.evaluation.comparison.clip import ALL_VIEWERS, CANDIDATE, CENTRE, HUMANS, ROLES, Clip, Scored
+from observer.evaluation.comparison.distributions import histograms, pooled_distances
+from observer.evaluation.comparison.places import OtherScenes
+from observer.evaluation.corpus import Corpus
+from observer.evaluation.event_rule import apply_event_rule
+from observer.evaluation.likeness import joined, mean, paired_clips, scene_groups
+from observer.evaluation.measures.classifier import tell_apart_auc
+from observer.evaluation.measures.features import features
+from observer.evaluation.measures.multimatch import FEWEST_FIXATIONS
+from observer.evaluation.protocol.bootstrap import FEWEST_GROUPS, interval, resampled_counts, resampled_means
+from observer.evaluation.scanpaths import Scanpaths, scanpaths_of
+
+MOST_VIEWING_HOURS = 500  # of one stimulus on one side
+UNRESOLVED, NOT_TOLD_APART = "unresolved", "no difference found"
+
+
+class Tables(NamedTuple):
+    measures: pd.DataFrame  # one row a measure
+    clips: pd.DataFrame  # one row a clip and role, worst clip first
+    counts: pd.DataFrame  # one row a side: what was used and what was left out
+    distributions: pd.DataFrame
+
+
+def other_scenes(humans: Corpus) -> OtherScenes:
+    """Make this from the whole reference, so that a clip's figures are the same in any selection from it."""
+    clips = {name: apply_event_rule(paths) for name, paths in scanpaths_of(humans).items()}
+    return OtherScenes(clips, scene_groups(humans))
+
+
+def compare_corpora(
+    candidate: Corpus,
+    humans: Corpus,
+    others: OtherScenes,
+    cuts: int = 8,
+    slice_ms: float = 500,
+    seed: int = 0,
+    advance: Callable[[float], None] = lambda share: None,
+) -> Tables:
+    """`advance` is told each share of the work as it is done."""
+    pairs, counts = _usable(candidate, humans)
+    groups, clips = scene_groups(humans), []
+    for name, pair in pairs.items():
+        clips.append(Clip(name, groups[name], *pair, others, cuts, slice_ms, seed))
+        advance(0.2 / len(pairs))
+    group = np.unique([clip.group for clip in clips], return_inverse=True)[1]
+    resamples = resampled_counts(group.max() + 1, seed)
+    by_clip: dict[str, list[pd.DataFrame]] = defaultdict(list)
+    overall: dict[tuple[str, str], list[np.ndarray]] = defaultdict(list)
+    for k in range(cuts + 1):
+        scored = []
+        for clip in clips:
+            scored.append(clip.score(k))
+            advance(0.8 / len(clips) / (cuts + 1))
+        for role in ROLES:
+            if own := {index: roles[role] for index, roles in enumerate(scored) if role in roles}:
+                table, figures = _pooled(own, group[list(own)], resamples)
+                by_clip[role].append(table)
+                for name, values in figures.items():
+                    overall[role, name].append(values)
+    per_clip = {role: pd.concat(tables).groupby(level=0).mean() for role, tables in by_clip.items()}
+    over_cuts = {key: _mean_of_rows(np.array(values)) for key, values in overall.items()}
+    measures = pd.DataFrame([row for name in MEASURES if (row := _row(name, over_cuts, per_clip, group))])
+    measures.insert(len(measures.columns) - 2, "clips_left_out", len(humans.stimuli) - measures.clips)
+    shown = {role: joined([features(clip.paths[role]) for clip in clips]) for role in (CANDIDATE, HUMANS, CENTRE)}
+    events = all(paths.events for paths in clips[0].paths.values())
+    distributions = pd.concat([histograms(found).assign(side=role) for role, found in shown.items()], ignore_index=True)
+    return Tables(measures, _clip_table(clips, per_clip), counts, distributions if events else distributions[:0])
+
+
+def _usable(candidate: Corpus, humans: Corpus) -> tuple[dict[str, tuple[Scanpaths, Scanpaths]], pd.DataFrame]:
+    """The clips on which both sides have gaze after the event rule, and the count of all that has none."""
+    counts: list[Counter[str]] = [Counter(), Counter()]
+    usable = {}
+    for name, pair in paired_clips(candidate, humans).items():
+        kept = []
+        for count, paths in zip(counts, map(apply_event_rule, pair), strict=True):
+            if paths.n_trials * pair[1].clip_ms > MOST_VIEWING_HOURS * 3_600_000:
+                raise ValueError(
+                    f"{name} has over {MOST_VIEWING_HOURS} hours of viewing on one side; use fewer viewers"
+                )
+            assert paths.dropped is not None
+            lengths = np.diff(paths.bounds)
+            count.update(rows_kept=len(paths), **paths.dropped._asdict(), trials=paths.n_trials)
+            count.update(empty_trials=int((lengths == 0).sum()), clips_with_gaze=int(len(paths) > 0))
+            count.update(trials_too_short_to_align=int(((lengths > 0) & (lengths < FEWEST_FIXATIONS)).sum()))
+            kept.append(paths.take(np.flatnonzero(lengths)))
+        if len(kept[0]) and len(kept[1]):
+            usable[name] = kept[0], kept[1]
+    table = pd.DataFrame(counts)
+    table.insert(0, "side", [CANDIDATE, HUMANS])
+    if not usable:
+        emptier = table.loc[table.rows_kept.idxmin()]
+        raise ValueError(
+            f"no clip has gaze on both sides: of the {emptier.side} rows, {emptier.rows_kept:,} are usable, "
+            f"{emptier.off_picture:,} off the picture, {emptier.outside_window:,} outside the time window and "
+            f"{emptier.too_short:,} too short (times must be milliseconds from the stimulus's onset)"
+        )
+    return usable, table
+
+
+def _pooled(
+    scored: dict[int, Scored], group: np.ndarray, resamples: np.ndarray
+) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+    """One role in one cut: its figures by clip, and each figure over all clips followed by its resamples."""
+    clips = list(scored.values())
+    table = pd.DataFrame([clip.figures for clip in clips], index=list(scored))
+    table["tell_apart_auc"] = tell_apart_auc([clip.trials for clip in clips])
+    counts = np.vstack([np.ones(resamples.shape[1]), resamples])
+    weights = {"return_rate": np.array([clip.chances_to_return for clip in clips], float)}
+    figures = {name: resampled_means(table[name], group, counts, weights.get(name, 1.0)) for name in table}
+    sides = [clip.samples for clip in clips], [clip.reference_samples for clip in clips]
+    return table, figures | pooled_distances(*sides, group, resamples)
+
+
+def _mean_of_rows(values: np.ndarray) -> np.ndarray:
+    known = np.isfinite(values).sum(axis=0)
+    return np.nansum(values, axis=0) / np.where(known > 0, known, np.nan)
+
+
+def _row(
+    name: str, figures: dict[tuple[str, str], np.ndarray], per_clip: dict[str, pd.DataFrame], group: np.ndarray
+) -> dict[str, Any] | None:
+    measure, missing = MEASURES[name], np.full(1, np.nan)
+    values = {role: figures.get((role, name), missing) for role in ROLES}
+    if np.isnan(values[CANDIDATE][0]) and np.isnan(values[ALL_VIEWERS][0]):
+        return None
+    table = per_clip[CANDIDATE]
+    # A pooled distance draws on the clips that have the same distance of their own.
+    own = (
+        name if name in table else next(column for column in table if column.startswith(name.split("_")[0] + "_error"))
+    )
+    used = table.index[table[own].notna()]
+    groups = len(set(group[used]))
+    row: dict[str, Any] = {"measure": name, "label": measure.label, "family": measure.family, "better": measure.better}
+    for role, found in values.items():
+        low, high = np.clip(interval(found[0], found[1:], groups), measure.least, measure.most)
+        row |= {role: found[0], f"{role}_low": low, f"{role}_high": high}
+    gap = values[CANDIDATE] - values[HUMANS]
+    low, high = interval(gap[0], gap[1:], groups)
+    row |= {"difference": gap[0], "difference_low": low, "difference_high": high, "clips": len(used), "groups": groups}
+    return row | {"verdict": _verdict(measure.better, low, high, groups)}
+
+
+def _verdict(better: str, low: float, high: float, groups: int) -> str:
+    if groups < FEWEST_GROUPS or np.isnan(low):
+        return UNRESOLVED
+    if low <= 1e-9 and high >= -1e-9:
+        return NOT_TOLD_APART
+    if better == EQUAL:
+        return "above humans" if low > 0 else "below humans"
+    return "better than humans" if (low > 0) == (better == HIGHER) else "worse than humans"
+
+
+def _clip_table(clips: list[Clip], per_clip: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Worst first: by how far the candidate's audience bits fall short of the humans'."""
+    bits = pd.DataFrame({role: table.audience_bits for role, table in per_clip.items()}).reindex(columns=ROLES)
+    order = (bits[CANDIDATE] - bits[HUMANS].fillna(np.nan_to_num(mean(bits[HUMANS])))).sort_values(kind="stable").index
+    # The classifier learns from all clips, so its score on one is not that clip's own.
+    columns = [name for name in MEASURES if name in per_clip[CANDIDATE] and name != "tell_apart_auc"]
+    figures = {role: table.reindex(columns=columns).to_dict("index") for role, table in per_clip.items()}
+    rows = []
+    for index in order:
+        clip = clips[index]
+        for cut in (clip.cuts[0], clip.cuts[-1]):
+            for role, trials in cut.scored.items():
+                sizes = {"trials": len(trials), "reference_trials": len(cut.reference)}
+                rows.append(
+                    {"stimulus": clip.name, "group": clip.group, "scored": role, **sizes, **figures[role][index]}
+                )
+    return pd.DataFrame(rows).dropna(axis=1, how="all")

@@ -1,0 +1,143 @@
+"""Which side is which, and the same treatment for both."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from observer.evaluation.corpus import FIXATION_COLUMNS, Corpus, read_corpus, read_fixations, trial_keys
+from observer.evaluation.events import RateTooLowError, detector_of, like_recording, with_fixations
+
+Source = str | Path | Corpus | pd.DataFrame
+Where = Mapping[str, Any] | str | None
+MOST_CONDITIONS = 50
+
+
+class Sides(NamedTuple):
+    candidate: Corpus
+    humans: Corpus
+    names: tuple[str, str]
+    notes: list[str]
+
+
+def read_sides(a: Source, b: Source) -> Sides:
+    """A is the candidate, unless only B is a bare table or only B is simulated."""
+    (first, first_name), (second, second_name) = _read(a, "A"), _read(b, "B")
+    notes = []
+    if _candidacy(second) > _candidacy(first):
+        first, second, first_name, second_name = second, first, second_name, first_name
+        kind = "simulated" if isinstance(first, Corpus) else "a bare table"
+        notes.append(f"{first_name} is {kind}, so it is the candidate and {second_name} is the reference.")
+    if not isinstance(second, Corpus):
+        raise ValueError("one side must be a corpus folder: a bare table says nothing of the pictures' sizes")
+    if _candidacy(second):
+        notes.append(f"The reference, {second_name}, is simulated: the figures for humans are its own.")
+    listed = set((first.stimuli if isinstance(first, Corpus) else first).stimulus)
+    if not listed & (known := set(second.stimuli.stimulus)):
+        raise ValueError(
+            f"the two sides share no stimulus: {first_name} has {min(listed, default='none')!r}, "
+            f"{second_name} has {min(known, default='none')!r}"
+        )
+    if unknown := listed - known:
+        notes.append(
+            f"Left out: {len(unknown)} of the candidate's stimuli, such as {min(unknown)}, not in {second_name}."
+        )
+    candidate = first.select(stimuli=listed & known) if isinstance(first, Corpus) else _lent(first, second)
+    return Sides(candidate, second, (first_name, second_name), notes + _check_geometry(candidate, second))
+
+
+def _read(source: Source, letter: str) -> tuple[Corpus | pd.DataFrame, str]:
+    if isinstance(source, pd.DataFrame):
+        if missing := [column for column in FIXATION_COLUMNS if column not in source]:
+            raise ValueError(f"the table {letter} lacks the column {', '.join(missing)}")
+        return source.astype({"stimulus": str, "viewer": str}), letter
+    if isinstance(source, Corpus):
+        return source, letter
+    return read_fixations(source) if Path(source).is_file() else read_corpus(source), str(source)
+
+
+def _candidacy(side: Corpus | pd.DataFrame) -> int:
+    """2 for a bare table, 1 for what `watch` wrote, else 0."""
+    if not isinstance(side, Corpus):
+        return 2
+    if side.root is None or not (path := side.root / "run.json").is_file():
+        return 0
+    try:
+        run = json.loads(path.read_text(encoding="utf-8"))
+    except ValueError as error:
+        raise ValueError(f"{path} is not JSON: {error}") from None
+    return int(isinstance(run, dict) and run.get("command") == "watch")
+
+
+def _lent(table: pd.DataFrame, humans: Corpus) -> Corpus:
+    """A bare table in the pictures of the corpus that it is compared with."""
+    if table[["x_px", "y_px"]].abs().max().max() <= 1:
+        raise ValueError("no position in the table is above 1: x_px and y_px must be pixels, not shares of the picture")
+    return Corpus(humans.stimuli, table).select(
+        stimuli=humans.stimuli.stimulus[humans.stimuli.stimulus.isin(table.stimulus)]
+    )
+
+
+def _check_geometry(candidate: Corpus, humans: Corpus) -> list[str]:
+    names = sorted(candidate.stimuli.stimulus)
+    sides = candidate, humans.select(stimuli=names)
+    scale = [side.px_per_deg().loc[names].to_numpy(float) for side in sides]
+    size = [side.stimuli.set_index("stimulus").loc[names, ["width_px", "height_px"]].to_numpy(float) for side in sides]
+    stretch = size[0] / size[1]
+    if (wrong := abs(stretch[:, 0] / stretch[:, 1] - 1) > 0.02).any():
+        shapes = ("{:g}×{:g}".format(*side[wrong.argmax()]) for side in size)
+        raise ValueError(f"{names[wrong.argmax()]} is not one picture on both sides: it is {' and '.join(shapes)}")
+    if (differs := ~np.isclose(scale[0] / stretch, scale[1], rtol=0.02).all(axis=1)).any():
+        return [f"{names[differs.argmax()]} spans other degrees in the candidate; the reference's are used for both."]
+    return []
+
+
+def with_events(candidate: Corpus, humans: Corpus, seed: int) -> tuple[Corpus, Corpus, list[str]]:
+    """Both sides through one detector, where events come from samples. Refused events leave positions."""
+    notes, sides = [], []
+    if detector_of(humans) is not None:
+        candidate = like_recording(candidate, humans, seed)
+        notes.append("The candidate's gaze was given the reference's sampling rate, noise and loss, and its detector.")
+    for name, side in (("reference", humans), ("candidate", candidate)):
+        if side.fixations is None and side.samples is None:
+            raise ValueError(f"the {name} holds no gaze: it has neither fixations nor samples")
+        try:
+            side = with_fixations(side)
+        except RateTooLowError as error:
+            notes.append(f"Only positions are compared, as the {name} gives no events ({error}).")
+        sides.append(side)
+    return sides[1], sides[0], notes
+
+
+def narrowed(candidate: Corpus, humans: Corpus, where: Where) -> tuple[Corpus, Corpus]:
+    """`where` picks the humans' trials, and the candidate's by those columns that its own trials.csv has."""
+    if not where:
+        return candidate, humans
+    humans = humans.select(where=where)
+    for column in [] if candidate.trials is None else candidate.trials.columns.difference(trial_keys(candidate.trials)):
+        named = column in where if isinstance(where, Mapping) else re.search(rf"(?i)\b{re.escape(column)} *!?=", where)
+        if named:
+            wanted, offered = (side.conditions(column)[column].dropna() for side in (humans, candidate))
+            if not (shared := set(wanted) & set(offered)):
+                raise ValueError(f"no trial of the candidate has {column}={'|'.join(map(str, wanted.unique()))}")
+            candidate = candidate.select(where={column: list(shared)})
+    return candidate, humans
+
+
+def conditions(candidate: Corpus, humans: Corpus, by: str | list[str] | None) -> Iterator[tuple[str, Corpus, Corpus]]:
+    """Each level of `by` among the humans, with the two sides narrowed to it."""
+    if not by:
+        yield "all", candidate, humans
+        return
+    table = humans.conditions(by)
+    keys = [key for key in trial_keys(table) if key not in ([by] if isinstance(by, str) else by)]
+    levels = table.drop(columns=keys).dropna().drop_duplicates()
+    if not 1 <= len(levels) <= MOST_CONDITIONS:
+        raise ValueError(f"by={by} must give from 1 to {MOST_CONDITIONS} conditions, not {len(levels):,}")
+    for level in levels.sort_values(list(levels)).to_dict("records"):
+        yield ", ".join(f"{column}={value}" for column, value in level.items()), *narrowed(candidate, humans, level)
