@@ -1,0 +1,163 @@
+"""One density for the next landing place, which is both sampled and scored.
+
+A cell is chosen by guidance times prior, then a spot in it by the prior alone, so small saccades are not tied to the
+grid. A small share of saccades goes anywhere, and all land with scatter.
+"""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+from numba import njit
+
+from observer.motor.kinematics import Kinematics, reflect
+from observer.motor.prior import headings, log_prior, unpack
+from observer.motor.state import EyeState
+
+UNIFORM_SHARE = 0.003
+SPOTS = 4  # to a cell's side
+DRAWS = 5  # uniform numbers that one sample uses
+
+
+def cell_blur_deg(cell_deg: np.ndarray) -> float:
+    return math.sqrt((cell_deg**2).sum() / 12)
+
+
+class Aim:
+    """Takes over `guidance`, (viewers, rows, columns) log weights in single precision."""
+
+    def __init__(self, guidance: np.ndarray, coefficients: np.ndarray, eye: EyeState) -> None:
+        self.eye = eye
+        self._cell_deg = (eye.size_deg / guidance.shape[:0:-1]).astype(np.float32)
+        self._where = (eye.gaze_deg.astype(np.float32), headings(eye), coefficients, self._cell_deg)
+        _add_prior(guidance, *self._where)
+        guidance -= guidance.max((1, 2), keepdims=True)
+        self.weights = np.exp(np.maximum(guidance, np.float32(-60), out=guidance), out=guidance)
+        self._row_sums = _row_sums(self.weights)
+        if not np.isfinite(self._row_sums).all():
+            raise ValueError("a cue gave NaN or infinity; cues must return finite log weights")
+
+    def probabilities(self) -> np.ndarray:
+        """Of each cell being aimed at, (viewers, rows, columns)."""
+        cells = self.weights / self._row_sums.sum(1)[:, None, None]
+        return (1 - UNIFORM_SHARE) * cells + UNIFORM_SHARE / self.weights[0].size
+
+    def sample(self, uniforms: np.ndarray) -> np.ndarray:
+        """Targets (viewers, 2) in degrees, from (viewers, DRAWS) uniform numbers."""
+        return _sample(self.weights, self._row_sums, *self._where, uniforms)
+
+    def target_density(self, places_deg: np.ndarray) -> np.ndarray:
+        """Per square degree, at (viewers, m, 2) places on the picture."""
+        return _density(self.weights, self._row_sums, *self._where, places_deg)
+
+    def landing_density(self, places_deg: np.ndarray, kinematics: Kinematics, nodes: int = 7) -> np.ndarray:
+        """Per square degree, at (viewers, 2) places: the target density under the landing scatter, by quadrature."""
+        axis = np.array([NormalDist().inv_cdf((node + 0.5) / nodes) for node in range(nodes)])
+        offsets = np.stack(np.meshgrid(axis, axis), -1).reshape(-1, 2) / axis.std()
+        gaze = self.eye.gaze_deg[:, None]
+        scatter = kinematics.scatter_deg(np.linalg.norm(places_deg[:, None] - gaze, axis=-1))
+        targets = reflect(places_deg[:, None] + scatter[..., None] * offsets, self.eye.size_deg)
+        # Scatter belongs to the target's amplitude, while the nodes were spread by the landing's.
+        ratio = (scatter / kinematics.scatter_deg(np.linalg.norm(targets - gaze, axis=-1))) ** 2
+        return (self.target_density(targets) * ratio * np.exp((offsets**2).sum(1) * (1 - ratio) / 2)).mean(1)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _add_prior(logits: np.ndarray, gaze: np.ndarray, heading: np.ndarray, coefs: np.ndarray, cell: np.ndarray) -> None:
+    blur = np.float32(math.sqrt((cell[0] ** 2 + cell[1] ** 2) / 12))
+    dx = np.empty(logits.shape[2], np.float32)
+    for v in range(len(logits)):
+        c, heading_x, heading_y = unpack(coefs[v]), heading[v, 0], heading[v, 1]
+        for column in range(len(dx)):
+            dx[column] = (column + 0.5) * cell[0] - gaze[v, 0]
+        for row in range(logits.shape[1]):
+            dy, line = np.float32((row + 0.5) * cell[1] - gaze[v, 1]), logits[v, row]
+            for column in range(len(dx)):
+                line[column] += log_prior(dx[column], dy, heading_x, heading_y, blur, c)
+
+
+@njit(cache=True, fastmath={"reassoc"})
+def _row_sums(weights: np.ndarray) -> np.ndarray:
+    sums = np.empty(weights.shape[:2])
+    for v in range(len(weights)):
+        for row in range(weights.shape[1]):
+            total = np.float32(0)
+            for column in range(weights.shape[2]):
+                total += weights[v, row, column]
+            sums[v, row] = total
+    return sums
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _spots(row: int, column: int, gaze: np.ndarray, heading: np.ndarray, coefs: np.ndarray, cell: np.ndarray) -> np.ndarray:
+    """The prior's weights on one cell's spots, row by row."""
+    blur, c = np.float32(math.sqrt((cell[0] ** 2 + cell[1] ** 2) / 12) / SPOTS), unpack(coefs)
+    logits = np.empty(SPOTS * SPOTS)
+    for spot in range(len(logits)):
+        dx = np.float32((column + (spot % SPOTS + 0.5) / SPOTS) * cell[0] - gaze[0])
+        dy = np.float32((row + (spot // SPOTS + 0.5) / SPOTS) * cell[1] - gaze[1])
+        logits[spot] = log_prior(dx, dy, heading[0], heading[1], blur, c)
+    return np.exp(logits - logits.max())
+
+
+@njit(cache=True)
+def _pick(weights: np.ndarray, share: float) -> tuple[int, float]:
+    """The index under `share` of the total, and how far through its weight that fell: a fresh uniform number."""
+    total = 0.0
+    for weight in weights:
+        total += weight
+    left = share * total
+    for index in range(len(weights) - 1):
+        if left < weights[index]:
+            return index, left / weights[index]
+        left -= weights[index]
+    return len(weights) - 1, min(left / weights[-1], 1.0)
+
+
+@njit(cache=True)
+def _sample(
+    weights: np.ndarray,
+    row_sums: np.ndarray,
+    gaze: np.ndarray,
+    heading: np.ndarray,
+    coefs: np.ndarray,
+    cell: np.ndarray,
+    uniforms: np.ndarray,
+) -> np.ndarray:
+    targets = np.empty((len(weights), 2))
+    for v in range(len(weights)):
+        u = uniforms[v]
+        if u[0] < UNIFORM_SHARE:
+            x, y = u[1] * weights.shape[2], u[2] * weights.shape[1]
+        else:
+            row, _ = _pick(row_sums[v], u[1])
+            column, _ = _pick(weights[v, row], u[2])
+            spot, across = _pick(_spots(row, column, gaze[v], heading[v], coefs[v], cell), u[3])
+            x, y = column + (spot % SPOTS + across) / SPOTS, row + (spot // SPOTS + u[4]) / SPOTS
+        targets[v, 0], targets[v, 1] = x * cell[0], y * cell[1]
+    return targets
+
+
+@njit(cache=True)
+def _density(
+    weights: np.ndarray,
+    row_sums: np.ndarray,
+    gaze: np.ndarray,
+    heading: np.ndarray,
+    coefs: np.ndarray,
+    cell: np.ndarray,
+    places: np.ndarray,
+) -> np.ndarray:
+    rows, columns = weights.shape[1:]
+    density = np.empty(places.shape[:2])
+    for v in range(len(weights)):
+        total, last, spots = row_sums[v].sum(), (-1, -1), np.ones(1)
+        for index in range(places.shape[1]):
+            x = min(max(int(places[v, index, 0] / cell[0] * SPOTS), 0), columns * SPOTS - 1)
+            y = min(max(int(places[v, index, 1] / cell[1] * SPOTS), 0), rows * SPOTS - 1)
+            row, column = y // SPOTS, x // SPOTS
+            if (row, column) != last:
+                last, spots = (row, column), _spots(row, column, gaze[v], heading[v], coefs[v], cell)
+            aimed = weights[v, row, column] / total * spots[y % SPOTS * SPOTS + x % SPOTS] / spots.mean()
+            density[v, index] = ((1 - UNIFORM_SHARE) * aimed + UNIFORM_SHARE / (rows * columns)) / (cell[0] * cell[1])
+    return density

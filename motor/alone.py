@@ -1,0 +1,24 @@
+"""The motor model with nothing to look at."""
+
+import numpy as np
+
+from observer.motor.aiming import DRAWS, Aim
+from observer.motor.draws import Viewers
+from observer.motor.eyes import Eyes, Motor
+
+
+def free_run(
+    motor: Motor, viewers: Viewers, duration_ms: float = 10_000, size_deg: tuple[float, float] = (30, 17)
+) -> np.ndarray:
+    """FOVEATION records, by viewer and time, of eyes that only their prior guides over a blank picture."""
+    eyes, rows = Eyes(motor, viewers, np.array(size_deg), duration_ms), np.arange(len(viewers))
+    longer = viewers.trait("amplitude", motor.prior.spread)
+    made = []
+    eyes.open(rows)
+    while len(rows):
+        eyes.foveate(rows)
+        state = eyes.state(rows)
+        aim = Aim(np.zeros((len(rows), 36, 64), np.float32), motor.prior.coefficients(state.features, longer[rows]), state)
+        made.append(eyes.saccade(rows, aim.sample(viewers.uniform("aim", rows, state.step, DRAWS))))
+        rows = rows[eyes.eyes["time_ms"][rows] < duration_ms]
+    return np.sort(np.concatenate(made), order=["row", "step"])

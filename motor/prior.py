@@ -1,0 +1,111 @@
+"""The saccade prior: a log-linear density over the next saccade's amplitude and direction, given the state."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numba import njit
+
+from observer.motor.state import EyeState, Rule, Rules, amplitude_scale
+
+KNOTS_DEG = np.array([0.25, 0.5, 1, 2, 4, 8, 16, 32])
+# With s the amplitude's scale, θ the direction and τ the turn from the last saccade:
+TERMS = (
+    "long",  # s
+    "extreme",  # s²
+    "horizontal",  # cos 2θ
+    "cardinal",  # cos 4θ
+    "level",  # cos³² θ: the narrow peak along the horizon
+    "long_horizontal",  # s cos 2θ
+    "down",  # sin θ
+    "onward",  # cos τ
+    "in_line",  # cos 2τ
+    "ahead",  # cos¹⁶ τ, forwards only
+    "back",  # cos¹⁶ τ, backwards only
+    "long_onward",  # s cos τ
+    "long_in_line",  # s cos 2τ
+)
+KNOTS = len(KNOTS_DEG)
+COEFFICIENTS = KNOTS + len(TERMS)
+_KNOT_SCALES = 4 * (np.sqrt(KNOTS_DEG) - 1.6) / (np.sqrt(KNOTS_DEG) + 1.6)
+_CORNERS = _KNOT_SCALES[:-1].astype(np.float32)
+# From values at the knots to a constant and one change of slope at each.
+_TO_HINGES = np.linalg.inv(np.c_[np.ones(KNOTS), np.maximum(_KNOT_SCALES[:, None] - _KNOT_SCALES[:-1], 0)])
+LOGNORMAL = tuple(-(np.log(KNOTS_DEG / 3) ** 2) / 2 - 2 * np.log(KNOTS_DEG))  # median 3°
+
+
+class SaccadePrior:
+    """`amplitude` is the log density per square degree at KNOTS_DEG; each of `terms` is a rule on the state."""
+
+    def __init__(
+        self, amplitude: Sequence[float] = LOGNORMAL, terms: Mapping[str, Rule] | None = None, spread: float = 0.0
+    ) -> None:
+        self.amplitude, self.terms, self.spread = list(amplitude), dict(terms or {}), spread
+        if len(self.amplitude) != KNOTS:
+            raise ValueError(f"the prior's amplitude needs {KNOTS} values, not {len(self.amplitude)}")
+        if unknown := set(self.terms) - set(TERMS):
+            raise ValueError(f"the prior has no term {min(unknown)!r}; there are {', '.join(TERMS)}")
+        self._rules = Rules({term: self.terms.get(term, {}) for term in TERMS})
+        self._hinges = _TO_HINGES @ self.amplitude
+
+    def coefficients(self, features: Mapping[str, np.ndarray], longer: np.ndarray | float = 0.0) -> np.ndarray:
+        """(viewers, COEFFICIENTS). `longer` is each viewer's own leaning to long saccades."""
+        terms = self._rules(features)
+        terms[:, 0] += longer
+        coefficients = np.empty((len(terms), COEFFICIENTS), np.float32)
+        coefficients[:, :KNOTS], coefficients[:, KNOTS:] = self._hinges, terms
+        return coefficients
+
+
+def headings(eye: EyeState) -> np.ndarray:
+    """Unit vectors of the last saccades; zero where there was none."""
+    return (eye.saccade_deg / np.maximum(eye.amplitude_deg, 1e-9)[:, None]).astype(np.float32)
+
+
+def basis(saccades_deg: np.ndarray, heading: np.ndarray, blur_deg: np.ndarray | float) -> np.ndarray:
+    """Each knot's and term's share of the log prior at (n, m, 2) saccades: (n, m, COEFFICIENTS), for fitting."""
+    units = np.eye(COEFFICIENTS, dtype=np.float32)
+    units[:KNOTS, :KNOTS] = _TO_HINGES.T
+    blur = np.broadcast_to(np.float32(blur_deg), len(heading)).copy()
+    return _basis(saccades_deg.astype(np.float32), heading.astype(np.float32), blur, units)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _basis(saccades_deg: np.ndarray, heading: np.ndarray, blur_deg: np.ndarray, units: np.ndarray) -> np.ndarray:
+    result = np.empty((*saccades_deg.shape[:2], COEFFICIENTS), np.float32)
+    for row in range(len(result)):
+        for column in range(result.shape[1]):
+            dx, dy = saccades_deg[row, column]
+            for term in range(COEFFICIENTS):
+                result[row, column, term] = log_prior(
+                    dx, dy, heading[row, 0], heading[row, 1], blur_deg[row], unpack(units[term])
+                )
+    return result
+
+
+@njit(cache=True, inline="always")
+def unpack(c: np.ndarray) -> tuple:
+    """Coefficients as values, which the compiler keeps in registers across a row of cells."""
+    return (*(c[0], c[1], c[2], c[3], c[4], c[5], c[6], c[7], c[8], c[9], c[10]),
+            *(c[11], c[12], c[13], c[14], c[15], c[16], c[17], c[18], c[19], c[20]))  # fmt: skip
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def log_prior(dx: float, dy: float, heading_x: float, heading_y: float, blur_deg: float, c: tuple) -> float:
+    """Unnormalised. `blur_deg` is the RMS radius of the cell that (dx, dy) stands for."""
+    zero, one, two = np.float32(0), np.float32(1), np.float32(2)
+    amplitude_deg = np.sqrt(dx * dx + dy * dy + blur_deg * blur_deg)
+    s = np.float32(4) * amplitude_scale(amplitude_deg)
+    inverse = one / amplitude_deg
+    cos, sin = dx * inverse, dy * inverse
+    cos2, sin2 = cos * cos - sin * sin, two * cos * sin
+    turn, side = cos * heading_x + sin * heading_y, cos * heading_y - sin * heading_x
+    turn2 = turn * turn - side * side
+    level, straight = cos * cos, turn * turn
+    for _ in range(3):  # the floor keeps the powers out of the slow subnormal range
+        level, straight = max(level * level, np.float32(1e-6)), max(straight * straight, np.float32(1e-6))
+    total = c[0] + c[1] * max(s - _CORNERS[0], zero) + c[2] * max(s - _CORNERS[1], zero)
+    total += c[3] * max(s - _CORNERS[2], zero) + c[4] * max(s - _CORNERS[3], zero) + c[5] * max(s - _CORNERS[4], zero)
+    total += c[6] * max(s - _CORNERS[5], zero) + c[7] * max(s - _CORNERS[6], zero)
+    total += s * (c[8] + c[9] * s + c[13] * cos2 + c[19] * turn + c[20] * turn2)
+    total += c[10] * cos2 + c[11] * (cos2 * cos2 - sin2 * sin2) + c[12] * level * level + c[14] * sin
+    return total + c[15] * turn + c[16] * turn2 + straight * (c[17] if turn > zero else c[18])

@@ -1,0 +1,45 @@
+"""Going back: facilitation and inhibition of return as separate terms, and the delay before a return."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The mark that a visit leaves: a Gaussian that fades. Its sign is the weight it is given."""
+
+    width_deg: float
+    decay_ms: float
+    first_lag: int = 1  # 1 is the place before the current one
+    last_lag: int = 1000
+
+    def __post_init__(self) -> None:
+        if min(self.width_deg, self.decay_ms) <= 0:
+            raise ValueError("a trace's width_deg and decay_ms must be above 0")
+
+    def heights(self, ages_ms: np.ndarray) -> np.ndarray:
+        """For (viewers, lags) ages, the current place first. A forgotten place is infinitely old."""
+        heights = np.exp(-ages_ms / self.decay_ms)
+        heights[:, : self.first_lag] = heights[:, self.last_lag + 1 :] = 0
+        return heights
+
+
+@dataclass(frozen=True)
+class ReturnDelay:
+    """Extra non-labile time before a saccade that turns round, and more if it goes back to the last place."""
+
+    reversal_ms: float = 0.0
+    return_ms: float = 0.0
+    width_deg: float = 1.0
+
+    def shares(self, incoming_deg: np.ndarray, outgoing_deg: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """How fully each pair of (n, 2) saccades is a reversal, and a return, from 0 to 1."""
+        incoming, outgoing = (np.ascontiguousarray(s, float).view(complex)[:, 0] for s in (incoming_deg, outgoing_deg))
+        turn = outgoing * incoming.conj()
+        reversal = (np.abs(turn) - turn.real) / (2 * np.abs(turn) + 1e-12)
+        return reversal, reversal * np.exp(-np.abs(incoming + outgoing) ** 2 / (2 * self.width_deg**2 + 1e-12))
+
+    def __call__(self, incoming_deg: np.ndarray, outgoing_deg: np.ndarray) -> np.ndarray:
+        reversal, going_back = self.shares(incoming_deg, outgoing_deg)
+        return self.reversal_ms * reversal + self.return_ms * going_back

@@ -1,0 +1,81 @@
+"""What the eye knows of itself at a point of choice, and linear rules on that state."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numba import njit
+
+ORIENTING_MS = 600.0
+TYPICAL_DURATION_MS = 280.0
+TYPICAL_PICTURE_DEG = 22.0
+
+Rule = Mapping[str, float]  # a coefficient for each named feature
+
+
+@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+def amplitude_scale(amplitude_deg: np.ndarray) -> np.ndarray:
+    """tanh(ln(A / 2.56°) / 4): near-logarithmic, but bounded, and it needs no logarithm."""
+    root = np.sqrt(amplitude_deg)
+    return (root - np.float32(1.6)) / (root + np.float32(1.6))
+
+
+@dataclass(frozen=True)
+class EyeState:
+    """Arrays have one row for each viewer at `rows` of the audience. Places are (x, y) from the top left."""
+
+    rows: np.ndarray
+    step: np.ndarray  # saccades made so far
+    time_ms: np.ndarray
+    gaze_deg: np.ndarray
+    saccade_deg: np.ndarray  # the one that led here; zero before the first
+    elapsed_ms: np.ndarray  # of the current foveation
+    since_cut_ms: np.ndarray  # or since the stimulus began
+    size_deg: np.ndarray  # (2,) of the picture
+
+    @cached_property
+    def amplitude_deg(self) -> np.ndarray:
+        return np.hypot(self.saccade_deg[:, 0], self.saccade_deg[:, 1])
+
+    @cached_property
+    def features(self) -> dict[str, np.ndarray]:
+        """Each is about 0 in a typical state, and moves by about 1."""
+        constant = np.ones(len(self.rows))
+        return {
+            "constant": constant,
+            "amplitude": np.where(self.step > 0, 4 * amplitude_scale(self.amplitude_deg), 0),
+            "duration": duration_scale(self.elapsed_ms + 50),
+            "onset": np.exp(-self.since_cut_ms / ORIENTING_MS),
+            "picture": constant * min(max(np.log2(self.size_deg.prod() ** 0.5 / TYPICAL_PICTURE_DEG), -2), 1),
+        }
+
+
+def duration_scale(duration_ms: np.ndarray) -> np.ndarray:
+    return np.log2(np.minimum(np.maximum(duration_ms, 60), 2000) / TYPICAL_DURATION_MS)
+
+
+class Rules:
+    """Several linear rules on named features, applied as one matrix."""
+
+    def __init__(self, rules: Mapping[str, Rule]) -> None:
+        self.features = sorted({"constant"}.union(*rules.values()))
+        rows = [[rule.get(feature, 0.0) for rule in rules.values()] for feature in self.features]
+        self.matrix = np.array(rows, float)
+
+    def __call__(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
+        """(viewers, rules)."""
+        if unknown := [name for name in self.features if name not in features]:
+            raise ValueError(f"no state feature is called {unknown[0]!r}; there are {', '.join(features)}")
+        return _apply(np.array([features[name] for name in self.features], float), self.matrix)
+
+
+@njit(cache=True)
+def _apply(features: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    # BLAS would round differently with the batch's size, and a viewer's gaze must not depend on that.
+    result = np.zeros((features.shape[1], matrix.shape[1]))
+    for row in range(len(result)):
+        for feature in range(len(matrix)):
+            for rule in range(matrix.shape[1]):
+                result[row, rule] += features[feature, row] * matrix[feature, rule]
+    return result

@@ -1,0 +1,81 @@
+"""Motion between two pictures: dense flow, the camera's part of it, and cuts."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Motion:
+    """Displacements over one tick, (rows, columns, 2), in shares of the picture's width and height."""
+
+    leaving: np.ndarray  # of what was in each cell
+    arriving: np.ndarray  # of what is in each cell now
+    camera: np.ndarray  # the part of `arriving` that the whole scene shares
+    change: np.ndarray  # (height, width) luminance change that the camera does not explain
+    cut: bool = False
+
+    @classmethod
+    def none(cls, picture: tuple[int, ...], grid: tuple[int, int], cut: bool = False) -> "Motion":
+        still = np.zeros((*grid, 2), np.float32)
+        return cls(still, still, still, np.zeros(picture[:2], np.float32), cut)
+
+
+def cell_centres(rows: int, columns: int) -> np.ndarray:
+    """(rows, columns, 2) of x and y, in shares of the picture."""
+    return np.stack(np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows), -1, dtype="f4")
+
+
+def shrink(picture: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
+    """Resample to (rows, columns), averaging when it gets smaller."""
+    method = cv2.INTER_AREA if picture.shape[1] > grid[1] else cv2.INTER_LINEAR
+    return cv2.resize(picture, (grid[1], grid[0]), interpolation=method)
+
+
+def sample(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Bilinear values at (h, w, 2) places given in shares of the picture."""
+    pixels = (places * np.float32(picture.shape[1::-1]) - 0.5).astype(np.float32)
+    return cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+class DisFlow:
+    """Dense inverse search (Kroeger et al. 2016). A cut is a change that neither flow nor exposure explains."""
+
+    def __init__(self, cut_likeness: float = 0.2) -> None:
+        self.cut_likeness = cut_likeness
+        self._search = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
+        self._search.setFinestScale(1)
+
+    def __call__(self, before: np.ndarray, now: np.ndarray, grid: tuple[int, int]) -> Motion:
+        """`before` and `now` are grey byte pictures."""
+        if np.array_equal(before, now):
+            return Motion.none(now.shape, grid)
+        size_px = np.float32(now.shape[::-1])
+        leaving = shrink(self._search.calc(before, now, None), grid) / size_px
+        arriving = -shrink(self._search.calc(now, before, None), grid) / size_px
+        centres = cell_centres(*grid)
+        half = now.shape[0] // 2, now.shape[1] // 2
+        origins = cell_centres(*half) - shrink(arriving, half)
+        if _likeness(sample(shrink(before, half), origins), shrink(now, half)) < self.cut_likeness:
+            return Motion.none(now.shape, grid, cut=True)
+        affine, _ = cv2.estimateAffinePartial2D(
+            (centres * size_px - 0.5)[::2, ::2].reshape(-1, 2),
+            ((centres - arriving) * size_px - 0.5)[::2, ::2].reshape(-1, 2),
+            method=cv2.LMEDS,
+        )
+        affine = np.eye(2, 3) if affine is None else affine
+        camera = centres - (cv2.transform(centres * size_px - 0.5, affine) + 0.5) / size_px
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        # Where the camera reveals something new there is nothing to compare with, so it counts as unchanged.
+        steadied = cv2.warpAffine(before, affine, now.shape[::-1], now.copy(), flags, cv2.BORDER_TRANSPARENT)
+        return Motion(leaving, arriving, camera, (now.astype(np.float32) - steadied) / 255)
+
+
+def _likeness(first: np.ndarray, second: np.ndarray) -> float:
+    """The share of textured places whose fine pattern is in both pictures; 1 when both are flat."""
+    a, b = (picture - cv2.blur(picture, (5, 5)) for picture in (first.astype(np.float32), second.astype(np.float32)))
+    ab, aa, bb = (cv2.blur(product, (9, 9)) for product in (a * b, a * a, b * b))
+    texture = np.minimum((aa + bb) / 20, 1)
+    matched = ab > 0.6 * np.sqrt((aa + 0.2) * (bb + 0.2))
+    return float(((texture * matched).mean() + 0.01) / (texture.mean() + 0.01))

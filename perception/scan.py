@@ -1,0 +1,68 @@
+"""The cheap pass over a stimulus: one look every tick, using only frames already shown."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from av.video.reformatter import VideoReformatter
+
+from observer.perception.flow import Motion, cell_centres, sample
+from observer.perception.geometry import GRID_CELLS, fitted_size
+from observer.perception.networks import keyframe_size
+from observer.perception.stimulus import Stimulus
+
+TICK_MS = 100.0
+CELL_PX = 6
+HABIT_MS = 1000.0  # how soon steady motion stops counting as an onset
+
+
+@dataclass(frozen=True)
+class Look:
+    rgb: np.ndarray
+    motion: Motion
+    layers: dict[str, np.ndarray]
+    activity: np.ndarray  # (rows, columns, 3): flicker, own motion, and the onset of either
+    keyframe: np.ndarray | None  # the larger picture for the networks
+
+
+def tick_count(stimulus: Stimulus) -> int:
+    return 1 if stimulus.is_still else math.ceil(stimulus.duration_ms / TICK_MS - 1e-6)
+
+
+def grid_of(width_px: int, height_px: int) -> tuple[int, int]:
+    """(rows, columns) of the evidence."""
+    return fitted_size(width_px, height_px, GRID_CELLS)[::-1]
+
+
+class Scanner:
+    """`state` is all that one tick hands to the next, so a scan can resume from a saved copy."""
+
+    def __init__(self, flow: Callable[..., Motion], saliency: Callable[..., dict], keyframe_ms: float) -> None:
+        self.flow, self.saliency = flow, saliency
+        self.keyframe_ticks = max(round(keyframe_ms / TICK_MS), 1)
+
+    def scan(self, stimulus: Stimulus, state: dict[str, np.ndarray], first_tick: int = 0) -> Iterator[Look]:
+        rows, columns = grid_of(stimulus.width_px, stimulus.height_px)
+        small, large = VideoReformatter(), VideoReformatter()
+        ticks = range(first_tick, tick_count(stimulus))
+        for tick, frame in zip(ticks, stimulus.shown_at(tick * TICK_MS for tick in ticks), strict=True):
+            look = self.look(stimulus.rgb(frame, (columns * CELL_PX, rows * CELL_PX), small), state)
+            if tick % self.keyframe_ticks == 0 or look.motion.cut:
+                keyframe = stimulus.rgb(frame, keyframe_size(stimulus.width_px, stimulus.height_px), large)
+                look = Look(look.rgb, look.motion, look.layers, look.activity, keyframe)
+            yield look
+
+    def look(self, rgb: np.ndarray, state: dict[str, np.ndarray]) -> Look:
+        grid = rgb.shape[0] // CELL_PX, rgb.shape[1] // CELL_PX
+        grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+        motion = self.flow(state["grey"], grey, grid) if "grey" in state else Motion.none(grey.shape, grid)
+        layers = self.saliency(rgb, motion)
+        flicker, moving = (layers[name].sum(0) if name in layers else np.zeros(grid, "f4") for name in ("flicker", "motion"))
+        active = (flicker + moving) / 2
+        if motion.cut or "habit" not in state:
+            state["habit"] = np.zeros(grid, np.float32)
+        habit = sample(state["habit"], cell_centres(*grid) - motion.arriving)
+        state.update(grey=grey, habit=habit + (active - habit) * np.float32(TICK_MS / HABIT_MS))
+        return Look(rgb, motion, layers, np.dstack([flicker, moving, habit]), None)
