@@ -16,23 +16,29 @@ from observer.evaluation.events.quality import sample_interval_ms
 from observer.evaluation.events.traces import Trace, stack, traces
 from observer.evaluation.events.tracker import Tracker, draw_trace, noise_deg
 
+STILL_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff")
 FINE_INTERVAL_MS = 4.0  # simulated samples further apart than this miss the shape of saccades
 
 
 def with_fixations(corpus: Corpus) -> Corpus:
     """The corpus itself if it has fixations, else with those found in its samples. May raise `RateTooLowError`."""
-    return corpus if corpus.fixations is not None else detect_events(corpus)
+    return corpus if corpus.fixations is not None else replace(corpus, fixations=detect_events(corpus).fixations)
 
 
 def detect_events(corpus: Corpus, detector: Detector | None = None) -> Corpus:
-    """The corpus with foveations in place of any fixations, and each sample's label in the column `event`."""
+    """The corpus with foveations in place of any fixations, and each sample's event as its `label`.
+
+    Labels that came from elsewhere move to `given_label`.
+    """
     if corpus.samples is None or corpus.samples.empty:
         raise ValueError("the corpus has no samples in which to find fixations")
     detector = detector or Detector()
+    files = corpus.stimuli.set_index("stimulus").get("file", {})
+    stills = {name for name, file in files.items() if str(file).lower().endswith(STILL_SUFFIXES)}
     labels, parts, refused = np.full(len(corpus.samples), OTHER, np.int8), [], []
     for trace in traces(corpus):
         try:
-            events = detector(trace.time_ms, trace.xy_deg)
+            events = detector(trace.time_ms, trace.xy_deg, still=trace.key["stimulus"] in stills)
         except RateTooLowError as error:
             refused.append(f"{trace.key['viewer']} on {trace.key['stimulus']}: {error}")
             continue
@@ -47,7 +53,10 @@ def detect_events(corpus: Corpus, detector: Detector | None = None) -> Corpus:
         warnings.warn(
             f"{len(refused)} of {len(refused) + len(parts)} viewings get no events ({refused[0]})", stacklevel=2
         )
-    samples = corpus.samples.assign(event=pd.Categorical.from_codes(labels, LABELS))
+    samples = corpus.samples
+    if "given_label" not in samples and (corpus.fixations is None or "detector" not in corpus.fixations):
+        samples = samples.rename(columns={"label": "given_label"})
+    samples = samples.assign(label=pd.Categorical.from_codes(labels, LABELS))
     return replace(corpus, fixations=stack(parts).assign(detector=str(detector)), samples=samples)
 
 

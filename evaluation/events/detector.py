@@ -13,6 +13,7 @@ from observer.evaluation.events.quality import sample_interval_ms
 METHODS = ("adaptive", "ivt")
 LOWEST_RATE_HZ = 25
 LONGEST_BRIDGE_MS = 75.0  # a foveation goes on through a shorter loss, unless the gaze moved meanwhile
+SHORTEST_BLINK_MS = 20.0  # a saccade goes on through a shorter loss
 
 
 class RateTooLowError(ValueError):
@@ -46,8 +47,13 @@ class Detector:
             raise ValueError(f"the detector column holds {text!r}, not a setting such as '{cls()}'")
         return cls(found[1], *(float(value) for value in found.groups()[1:] if value))
 
-    def __call__(self, time_ms: np.ndarray, xy_deg: np.ndarray, interval_ms: float | None = None) -> Events:
-        """`time_ms` (n,) ascends; `xy_deg` (n, 2) is NaN where lost. Give `interval_ms` to save measuring it."""
+    def __call__(
+        self, time_ms: np.ndarray, xy_deg: np.ndarray, interval_ms: float | None = None, still: bool = False
+    ) -> Events:
+        """`time_ms` (n,) ascends; `xy_deg` (n, 2) is NaN where lost. Give `interval_ms` to save measuring it.
+
+        A `still` stimulus has nothing to pursue, so slow movement on it is drift.
+        """
         interval_ms = sample_interval_ms(time_ms) if interval_ms is None else interval_ms
         if 1000 / interval_ms < LOWEST_RATE_HZ - 0.5:
             raise RateTooLowError(
@@ -66,9 +72,18 @@ class Detector:
                 moves = saccades.adaptive_moves(t, x, y, joined, interval_ms, self.saccade_tuning)
             else:
                 moves = saccades.ivt_moves(t, x, y, joined, self.threshold_deg_s)
+            gaps = ~joined | ((moves > 0) & (waits_ms > max(SHORTEST_BLINK_MS, 3.5 * interval_ms)))
             labels[valid], found = foveations.foveations(
-                t, x, y, moves, ~joined, interval_ms, float(self.shortest_ms), adaptive, self.foveation_tuning
+                t,
+                x,
+                y,
+                moves,
+                gaps,
+                interval_ms,
+                float(self.shortest_ms),
+                adaptive and not still,
+                self.foveation_tuning,
             )
-            gaps_before = np.searchsorted(np.flatnonzero(~joined), found[:, 5])
+            gaps_before = np.searchsorted(np.flatnonzero(gaps), found[:, 5])
             after_gap = np.diff(gaps_before, prepend=gaps_before[:1]) > 0
         return Events(labels, found[:, 0], found[:, 1], found[:, 2:4], found[:, 4] == PURSUIT, after_gap)

@@ -9,14 +9,16 @@ from observer.evaluation.events.labels import BLINK, FIXATION, OTHER, PSO, PURSU
 
 
 class Tuning(NamedTuple):
-    lid_ms: float = 60.0  # steady gaze shorter than this, between a gap and fast movement, is still the blink
-    pursuit_deg: float = 0.55  # a foveation that travels this far is a pursuit, other things equal
-    duration_power: float = 0.0
-    context: float = 0.5  # the weight of how far the foveations around it travel
-    context_ms: float = 2000.0
-    settle_ms: float = 20.0  # the eye's wobble after landing is not travel
+    """Fitted to the same recordings as the saccades' tuning."""
+
+    lid_ms: float = 50.0  # steady gaze shorter than this, between a gap and fast movement, is still the blink
+    pursuit_deg: float = 1.0  # a 400 ms foveation that travels this far is a pursuit, other things equal
+    drift_power: float = 0.15  # drift goes further in a longer one
+    context: float = 0.2  # the weight of how far the foveations around it travel
+    context_ms: float = 3000.0
 
 
+PART_MS = 40.0
 LONGEST_LID_MS = 300.0
 SHORTEST_CUT_MS = 15.0  # a foveation that the recording's start or end cut short
 
@@ -38,25 +40,26 @@ def _blink_edges(t: np.ndarray, moves: np.ndarray, gaps: np.ndarray, lid_ms: flo
 
 
 @njit(cache=True)
-def _travel_deg(t: np.ndarray, x: np.ndarray, y: np.ndarray) -> float:
-    """The length of the path through the means of a few equal parts, scaled to the whole."""
-    parts = min(max(round((t[-1] - t[0]) / 400), 2), len(t))
-    if parts < 2:
-        return 0.0
-    length, last_x, last_y = 0.0, 0.0, 0.0
+def _travel_deg(values: np.ndarray, duration_ms: float) -> float:
+    """How far the gaze ranges along one axis: the range of its means in short parts, less what noise gives."""
+    n = len(values)
+    parts = max(min(round(duration_ms / PART_MS), n // 4), 2)
+    low, high, roughness = np.inf, -np.inf, 0.0
     for part in range(parts):
-        a, b = part * len(t) // parts, (part + 1) * len(t) // parts
-        mean_x, mean_y = x[a:b].mean(), y[a:b].mean()
-        length += np.hypot(mean_x - last_x, mean_y - last_y) if part else 0.0
-        last_x, last_y = mean_x, mean_y
-    return length * parts / (parts - 1)
+        mean = values[part * n // parts : (part + 1) * n // parts].mean()
+        low, high = min(low, mean), max(high, mean)
+    for i in range(1, n - 1):
+        roughness += abs(values[i - 1] - 2 * values[i] + values[i + 1]) / (n - 2)
+    # White noise has about half the SD of its mean second difference, and k normal draws span about 2 sqrt(ln k).
+    by_chance = roughness * np.sqrt(parts / n * np.log(parts))
+    return max(high - low - by_chance, 0.0) * parts / (parts - 1)
 
 
 @njit(cache=True)
 def _pursuits(found: np.ndarray, travel_deg: np.ndarray, tuning: Tuning) -> np.ndarray:
     """Drift and slow pursuit overlap in speed, but pursuits come in runs, so the neighbours have a say."""
     middle_ms, duration_ms = found[:, 0] + found[:, 1] / 2, found[:, 1]
-    own = np.log((travel_deg + 0.05) / tuning.pursuit_deg) + tuning.duration_power * np.log(duration_ms / 400)
+    own = np.log((travel_deg + 0.05) / tuning.pursuit_deg) - tuning.drift_power * np.log(duration_ms / 400)
     total, weight = np.zeros(len(own)), np.full(len(own), 200.0)
     for way in (1, -1):
         running_total = running_weight = 0.0
@@ -93,7 +96,7 @@ def foveations(
     for i in range(1, n - 1):
         if moves[i - 1] and (moves[i] or moves[i - 1] == PSO):
             labels[i] = moves[i - 1]
-    most = 1 + np.count_nonzero(np.diff(moves)) + 1
+    most = np.count_nonzero(np.diff(moves)) + 1
     found, steady_from, travel_deg = np.empty((most, 7)), np.empty(most, np.int64), np.empty(most)
     count = first = 0
     for last in range(n):
@@ -109,10 +112,8 @@ def foveations(
             mean_x = x[last] + (x[steady : last + 1] - x[last]).mean()
             mean_y = y[last] + (y[steady : last + 1] - y[last]).mean()
             found[count] = (t[first], duration_ms, mean_x, mean_y, float(FIXATION), float(first), float(last))
-            settled = steady
-            while settled < (steady + last) // 2 and t[settled + 1] - t[steady] < tuning.settle_ms:
-                settled += 1
-            travel_deg[count] = _travel_deg(t[settled : last + 1], x[settled : last + 1], y[settled : last + 1])
+            across = _travel_deg(x[steady : last + 1], duration_ms)
+            travel_deg[count] = np.hypot(across, _travel_deg(y[steady : last + 1], duration_ms))
             steady_from[count] = steady
             count += 1
         first = last + 1

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+RUN = 16
+
 
 class Quality(NamedTuple):
     rate_hz: float  # NaN with fewer than two time stamps
@@ -41,7 +43,11 @@ def sample_interval_ms(time_ms: np.ndarray) -> float:
 
 
 def steady_rms(steps: np.ndarray) -> float:
-    """The RMS of the steps that are noise: those beyond four times the RMS are dropped until none is left."""
+    """The RMS of the steps that are noise.
+
+    Steps beyond four times the RMS are dropped. On a fast clock a saccade is a run of small steps, so the median
+    over runs is taken too.
+    """
     squares = steps[np.isfinite(steps)] ** 2
     if not len(squares):
         return np.nan
@@ -49,4 +55,7 @@ def steady_rms(steps: np.ndarray) -> float:
     limit = 16 * np.quantile(squares, 0.6, method="lower")
     for _ in range(3):
         limit = 16 * squares[squares <= limit].mean()
-    return float(np.sqrt(limit / 16))
+    kept = squares[squares <= limit]
+    if len(kept) < 10 * RUN or not (typical := np.median(kept[: len(kept) // RUN * RUN].reshape(-1, RUN).mean(axis=1))):
+        return float(np.sqrt(kept.mean()))
+    return float(np.sqrt(typical))

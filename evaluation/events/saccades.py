@@ -13,22 +13,30 @@ from observer.evaluation.events.labels import PSO, SACCADE
 
 
 class Tuning(NamedTuple):
-    window_ms: float = 4.5  # each side of an interval; widened on noisy recordings
-    noisy_deg_s: float = 12.0  # the median speed above which it is widened
-    peak_noises: float = 4.5  # a saccade's peak, in median speeds, on top of the floor
+    """Fitted to the recordings of lund2013 that one coder alone labelled. A "noise" is the median speed."""
+
+    window_ms: float = 13.0  # each side of an interval, to find saccades; widened on noisy recordings
+    edge_share: float = 0.58  # of that window, to place their edges
+    peak_noises: float = 5.0  # a saccade's peak speed, on top of the floor
     floor_deg_s: float = 10.0
-    onset_noises: float = 3.0
-    onset_share: float = 0.05  # of the peak speed
-    offset_noises: float = 2.0
-    offset_share: float = 0.05
-    smallest_deg: float = 0.25
-    pso_ms: float = 40.0
-    pso_noises: float = 3.0
-    local_share: float = 0.5  # how far the noise of the moment replaces that of the recording
+    local_share: float = 0.85  # how far the noise of the moment replaces that of the recording
+    smallest_deg: float = 0.2
+    onset_noises: float = 6.0
+    onset_share: float = 0.08  # of the peak speed
+    offset_noises: float = 3.5
+    offset_share: float = 0.02
+    pso_ms: float = 60.0
+    pso_noises: float = 3.2
 
 
+NOISY_DEG_S = 6.0  # the window widens until the median speed is under this
+NOISY_MARGIN = 2.6
+FAST_CLOCK_MS = 6.0  # on a faster clock the samples at a saccade's two ends belong to it, as coders mark them
 BLOCK_MS = 300.0  # long enough that saccades are a minority of it
 WIDEST_WINDOW_MS = 40.0
+FASTEST_PURSUIT_DEG_S = 45.0
+LONGEST_SLOW_MS = 45.0  # movement no faster than pursuit is a saccade only if it is this brief
+PSO_SHARE = 0.6  # movement just after a saccade is its oscillation if slower than this share of its peak
 
 
 @njit(cache=True)
@@ -116,6 +124,43 @@ def _shift_deg(t: np.ndarray, x: np.ndarray, y: np.ndarray, joined: np.ndarray, 
 
 
 @njit(cache=True)
+def _edges(
+    x: np.ndarray,
+    y: np.ndarray,
+    sharp: np.ndarray,
+    way: np.ndarray,
+    free: int,
+    i: int,
+    j: int,
+    noise: float,
+    tuning: Tuning,
+) -> tuple[int, int]:
+    """The first and last interval of the saccade that peaks between intervals `i` and `j`, heading along `way`."""
+    ux, uy = way / np.hypot(way[0], way[1])
+    forward = sharp[0, i:j] * ux + sharp[1, i:j] * uy
+    a = b = top = i + int(np.argmax(forward))
+    peak = forward.max()
+    for step, slow in (
+        (-1, tuning.onset_noises * noise + tuning.onset_share * peak),
+        (1, tuning.offset_noises * noise + tuning.offset_share * peak),
+    ):
+        k, now = top, peak
+        while free <= k + step < len(x) - 1:
+            then = sharp[0, k + step] * ux + sharp[1, k + step] * uy
+            levelled_off = now < min(FASTEST_PURSUIT_DEG_S, peak / 2) and then > 0.99 * now
+            if then <= max(min(slow, peak / 2), 0.0) or levelled_off:
+                break
+            k, now = k + step, then
+        a, b = min(a, k), max(b, k)
+    # The window smears a saccade over samples in which the eye had not yet moved, or had already arrived.
+    while b > a and (x[b + 1] - x[b]) * ux + (y[b + 1] - y[b]) * uy <= 0:
+        b -= 1
+    while a < b and (x[a + 1] - x[a]) * ux + (y[a + 1] - y[a]) * uy <= 0:
+        a += 1
+    return a, b
+
+
+@njit(cache=True)
 def adaptive_moves(
     t: np.ndarray, x: np.ndarray, y: np.ndarray, joined: np.ndarray, interval_ms: float, tuning: Tuning
 ) -> np.ndarray:
@@ -124,58 +169,61 @@ def adaptive_moves(
     x, y = despike(x, joined), despike(y, joined)
     block, window_ms = max(int(BLOCK_MS / interval_ms), 9), tuning.window_ms
     while True:
-        v = velocity(t, x, y, joined, window_ms)
+        whole = velocity(t, x, y, joined, window_ms)
+        v = whole.copy()
         noises = _remove_pursuit(v, block)
         usual = np.median(noises)
-        if usual <= tuning.noisy_deg_s or window_ms >= WIDEST_WINDOW_MS:
+        if usual <= NOISY_DEG_S or window_ms >= WIDEST_WINDOW_MS:
             break
-        window_ms = min(1.5 * max(window_ms, interval_ms), WIDEST_WINDOW_MS)
-    speed = np.sqrt(v[0] ** 2 + v[1] ** 2)
+        window_ms = min(1.4 * max(window_ms, interval_ms), WIDEST_WINDOW_MS)
+    speed, sharp = np.sqrt(v[0] ** 2 + v[1] ** 2), velocity(t, x, y, joined, tuning.edge_share * window_ms)
     # A slow clock spreads a small saccade over a whole interval.
     floor = min(tuning.floor_deg_s, 1000 * tuning.smallest_deg / interval_ms)
     moves = np.zeros(n, np.int8)
     i, free, ended_ms, last_peak = 0, 0, -np.inf, 0.0
     while i < n:
         noise = usual + tuning.local_share * max(noises[min(i // block, len(noises) - 1)] - usual, 0.0)
-        threshold = floor + tuning.peak_noises * noise
+        # Fine recordings need a wide margin for the eye's own drift; a tracker's noise has lighter tails.
+        threshold = min(floor + tuning.peak_noises * noise, 2 * floor + NOISY_MARGIN * noise)
         if speed[i] <= threshold:
             i += 1
             continue
         peak = j = i
-        while j < n and speed[j] > threshold and v[0, j] * v[0, peak] + v[1, j] * v[1, peak] > 0:
+        while j < n and speed[j] > max(threshold, speed[peak] / 4) and v[0, j] * v[0, peak] + v[1, j] * v[1, peak] > 0:
             peak = j if speed[j] > speed[peak] else peak
             j += 1
-        if t[i] - ended_ms < tuning.pso_ms - interval_ms and speed[peak] < 0.6 * last_peak:
+        if t[i] - ended_ms < tuning.pso_ms - interval_ms and speed[peak] < PSO_SHARE * last_peak:
             moves[free:j] = PSO
             i = free = j
             continue
-        ux, uy = v[0, peak] / speed[peak], v[1, peak] / speed[peak]
-        slow = floor / 4 + tuning.onset_noises * noise + tuning.onset_share * speed[peak]
-        a = b = peak
-        while a > free and v[0, a - 1] * ux + v[1, a - 1] * uy > min(slow, speed[peak] / 2):
-            a -= 1
-        slow = floor / 4 + tuning.offset_noises * noise + tuning.offset_share * speed[peak]
-        while b < n - 1 and v[0, b + 1] * ux + v[1, b + 1] * uy > min(slow, speed[peak] / 2):
-            b += 1
-        # The window smears a saccade over samples in which the eye had not yet moved, or had already arrived.
-        while a < b and t[a + 1] < t[peak] and (x[a + 1] - x[a]) * ux + (y[a + 1] - y[a]) * uy <= 0:
-            a += 1
-        while b > a and (x[b + 1] - x[b]) * ux + (y[b + 1] - y[b]) * uy <= 0:
-            b -= 1
-        while a < b and (x[a + 1] - x[a]) * ux + (y[a + 1] - y[a]) * uy <= 0:
-            a += 1
-        if _shift_deg(t, x, y, joined, a, b + 1, max(3 * window_ms, 2.5 * interval_ms)) < tuning.smallest_deg:
-            i = max(b, peak) + 1
+        a, b = _edges(x, y, sharp, v[:, peak], free, i, j, noise + floor / 8, tuning)
+        gliding = speed[peak] < FASTEST_PURSUIT_DEG_S and t[b] - t[a] > LONGEST_SLOW_MS + window_ms
+        if (
+            gliding
+            or _shift_deg(t, x, y, joined, a, b + 1, max(3 * window_ms, 2.5 * interval_ms)) < tuning.smallest_deg
+        ):
+            i = max(b + 1, j)
             continue
+        a -= a > free and t[a] - t[a - 1] < FAST_CLOCK_MS
+        b += b < n - 1 and t[b + 2] - t[b + 1] < FAST_CLOCK_MS
         moves[a : b + 1] = SACCADE
         free, ended_ms, last_peak = b + 1, t[b + 1], speed[peak]
-        k = free
-        while k < n and joined[k] and t[k + 1] - ended_ms < tuning.pso_ms and speed[k] < 0.6 * last_peak:
-            k += 1
-            if t[k - 1] - ended_ms > window_ms and speed[k - 1] > floor / 2 + tuning.pso_noises * noise:
-                moves[free:k] = PSO
-                free = k
+        # An oscillation is measured against the pursuit, if any, that the saccade lands in.
+        later = min(np.searchsorted(t, ended_ms + tuning.pso_ms), n - 1)
+        after = whole[:, later] - v[:, later]
+        after *= np.hypot(after[0], after[1]) < FASTEST_PURSUIT_DEG_S
+        for k in range(b + 1, n):
+            if not joined[k] or t[k + 1] - ended_ms >= tuning.pso_ms:
+                break
+            if t[k] - ended_ms > window_ms / 2 and speed[k] >= PSO_SHARE * last_peak:
+                break
+            if np.hypot(sharp[0, k] - after[0], sharp[1, k] - after[1]) > floor + tuning.pso_noises * noise:
+                moves[free : k + 1] = PSO
+                free = k + 1
+        # The rest of this saccade's smeared speed must not start another.
         i = max(free, peak + 1)
+        while i < n and threshold < speed[i] <= speed[i - 1]:
+            i += 1
     return moves
 
 

@@ -1,0 +1,79 @@
+"""`observer events`: a corpus's samples to fixations, pursuits and saccades."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from observer.checks import flag, number, one_of
+from observer.evaluation.corpus import Corpus, read_corpus, write_corpus
+from observer.evaluation.events import Detector, detect_events
+from observer.evaluation.events.detector import METHODS
+from observer.evaluation.events.labels import agreement
+from observer.outputs import check_out, result_folder
+
+
+@dataclass(frozen=True)
+class Detected:
+    corpus: Corpus
+    fixations: pd.DataFrame
+    samples: pd.DataFrame
+    kappa: dict[str, float]  # against labels that the samples already had
+    out: Path | None
+
+    def summary(self) -> str:
+        kinds, shares = self.fixations.kind.value_counts(), self.samples.label.value_counts(normalize=True)
+        lines = [
+            f"{kinds.get('fixation', 0):,} fixations and {kinds.get('pursuit', 0):,} pursuits"
+            + f", median {self.fixations.duration_ms.median():.0f} ms" * bool(len(self.fixations)),
+            f"{len(self.samples):,} samples: " + ", ".join(f"{v:.1%} {k}" for k, v in shares.items() if v),
+        ]
+        if self.kappa:
+            lines.append("kappa against the labels given: " + ", ".join(f"{k} {v:.2f}" for k, v in self.kappa.items()))
+        return "\n".join(lines + [f"corpus: {self.out}"] * (self.out is not None))
+
+
+def events(
+    corpus: str | Path | Corpus,
+    *,
+    method: str = "adaptive",
+    threshold_deg_s: float | None = None,
+    shortest_ms: float = 40,
+    split: str | list[str] | None = None,
+    where: Mapping[str, Any] | str | None = None,
+    out: str | Path | None = None,
+    overwrite: bool = False,
+) -> Detected:
+    """Find foveations in a corpus's samples, and label every sample."""
+    detector = Detector(one_of("method", method, METHODS), number("shortest_ms", shortest_ms, 1, 2000))
+    if threshold_deg_s is not None:
+        if method != "ivt":
+            raise ValueError("threshold_deg_s belongs to method=ivt; the adaptive method sets its own")
+        detector = replace(detector, threshold_deg_s=number("threshold_deg_s", threshold_deg_s, 1, 1000))
+    source = read_corpus(corpus)
+    if out is not None and source.root is not None and source.root.resolve().is_relative_to(Path(out).resolve()):
+        raise ValueError(f"out={out} holds the corpus being read; choose another folder")
+    check_out(out, flag("overwrite", overwrite))
+    found = detect_events(source.select(split, where=where), detector)
+    assert found.fixations is not None and found.samples is not None
+    if out is not None:
+        run = {"paths": [source.root], "config": {"detector": str(detector), "split": split, "where": where}}
+        with result_folder(out, overwrite, "events", run) as folder:
+            write_corpus(_seen_from(found, Path(out)), folder)
+    kappa = agreement(found.samples.label, found.samples.given_label) if "given_label" in found.samples else {}
+    return Detected(found, found.fixations, found.samples, kappa, None if out is None else Path(out))
+
+
+def _seen_from(corpus: Corpus, folder: Path) -> Corpus:
+    """The corpus with its stimulus files, which stay where they are, named relative to `folder`."""
+    if "file" not in corpus.stimuli:
+        return corpus
+    root = corpus.root or Path()
+    files = corpus.stimuli.file.map(
+        lambda name: name and Path(os.path.relpath((root / name).resolve(), folder.resolve())).as_posix(),
+        na_action="ignore",
+    )
+    return replace(corpus, stimuli=corpus.stimuli.assign(file=files))
