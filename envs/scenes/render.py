@@ -14,6 +14,8 @@ from observer.envs.scenes.false_belief import false_belief
 from observer.envs.scenes.pen import Pen
 from observer.envs.scenes.script import TABLE_Y, Script, Shot
 
+X264 = "scenecut=0:bframes=0:threads=1:colormatrix=smpte170m"  # the matrix that OpenCV converts with
+
 
 def frames(script: Script, times_ms: Iterable[float] | None = None) -> Iterator[np.ndarray]:
     """RGB frames, (height, width, 3) uint8: all of them, or those at `times_ms`."""
@@ -56,7 +58,7 @@ def export(script: Script, path: str | Path) -> Path:
     """
     path = Path(path)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    options = {"qp": "20", "preset": "superfast", "forced-idr": "1", "x264-params": "scenecut=0:bframes=0:threads=1"}
+    options = {"qp": "20", "preset": "superfast", "forced-idr": "1", "x264-params": X264}
     try:
         with av.open(str(partial), "w", format="mp4", options={"movflags": "+faststart"}) as container:
             stream = container.add_stream("libx264", rate=script.fps, options=options)

@@ -29,7 +29,7 @@ def test_a_curve_rests_then_eases():
 def test_the_ball_is_drawn_in_its_box(time_ms):
     script = false_belief()
     red, green, blue = frame(script, time_ms).astype(int).transpose(2, 0, 1)
-    rows, columns = np.nonzero((red > 120) & (green < 64) & (blue < 64) & (red > 3 * green))
+    rows, columns = np.nonzero((red > 120) & (green < 88) & (blue < 88) & (red > 2.6 * green))
     drawn = columns.min(), rows.min(), columns.max(), rows.max()
     assert script.boxes(time_ms)["object"] == pytest.approx(drawn, abs=5)
 
