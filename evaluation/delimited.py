@@ -173,6 +173,11 @@ class Sheet:
         self._refuse(cells, pc.invert(pc.match_substring_regex(text, NUMBER)), name, "is not a number")
         return pc.cast(text, pa.float64()).to_numpy(zero_copy_only=False)
 
+    def refuse_totals(self, cells: pd.DataFrame) -> None:
+        last = [cell.lower().rstrip(":") for cell in cells.iloc[-1]] if len(cells) > 1 else [""]
+        if last[0] in ("total", "totals") and "" in last:
+            raise ValueError(f"{self.path}, row {cells.index[-1]}: a row of totals; delete it")
+
     def _refuse(self, cells: pd.Series, wrong: pa.Array, name: str, problem: str) -> None:
         if (first := pc.index(wrong, True).as_py()) >= 0:
             raise ValueError(f"{self.path}, row {cells.index[first]}: {name} {cells.iloc[first][:60]!r} {problem}")

@@ -29,13 +29,18 @@ ROWS_PER_WRITE = 2**18
 
 
 def read_table(
-    path: str | Path, required: Collection[str] = (), numeric: Collection[str] = (), *, row_numbers: bool = False
+    path: str | Path,
+    required: Collection[str] = (),
+    numeric: Collection[str] = (),
+    *,
+    text: Collection[str] = (),
+    row_numbers: bool = False,
 ) -> pd.DataFrame:
     """A delimited table, with its column names in lower case and joined by underscores.
 
     The header is the first row that holds the `required` columns. `numeric` columns must hold numbers or nothing, and
-    are floats. NAME_COLUMNS are text; the rest are numbers where every cell is one. With `row_numbers`, the index is
-    each row's number in the file.
+    are floats. NAME_COLUMNS and `text` columns are text; the rest are numbers where every cell is one. With
+    `row_numbers`, the index is each row's number in the file.
     """
     sheet = _find_sheet(Path(path), required)
     keys = [_unguarded(column_key(name)) for name in sheet.names]
@@ -45,9 +50,12 @@ def read_table(
     cells = pd.concat(list(sheet.blocks(positions)) or [pd.DataFrame(columns=positions, dtype="string[pyarrow]")])
     if not (filled := (cells != "").to_numpy(bool).any(axis=1)).all():
         cells = cells[filled]
-    if len(cells) > 1 and cells.iloc[-1, 0].lower().rstrip(":") in ("total", "totals") and (cells.iloc[-1] == "").any():
-        raise ValueError(f"{path}, row {cells.index[-1]}: a row of totals; delete it")
-    columns = {key: _column(sheet, cells[at], key, key in numeric) for at, key in enumerate(keys) if key}
+    sheet.refuse_totals(cells)
+    columns = {
+        key: as_names(cells[at]) if key in (*NAME_COLUMNS, *text) else _column(sheet, cells[at], key, key in numeric)
+        for at, key in enumerate(keys)
+        if key
+    }
     table = pd.DataFrame(columns)
     return table.set_axis(cells.index) if row_numbers else table
 
@@ -70,15 +78,14 @@ def _column(sheet: Sheet, cells: pd.Series, key: str, numeric: bool) -> np.ndarr
     if numeric:
         return sheet.numbers(cells, key)
     text = as_arrow(cells)
-    if key not in NAME_COLUMNS:
-        if set(pc.unique(text[:100]).to_pylist()) <= {"True", "False"}:
-            with suppress(pa.ArrowInvalid):
-                return pc.cast(text, pa.bool_()).to_numpy(zero_copy_only=False)
-        with suppress(ValueError):
-            sheet.numbers(cells.iloc[:100], key)
-            values = sheet.numbers(cells, key)
-            if np.isnan(values).all() == (cells == "").all() and not _any(text, r"^0\d"):  # NA and 007 are names
-                return values if _any(text, r"^$|[^-\d]|\d{19}|-$") else pc.cast(text, pa.int64()).to_numpy()
+    if set(pc.unique(text[:100]).to_pylist()) <= {"True", "False"}:
+        with suppress(pa.ArrowInvalid):
+            return pc.cast(text, pa.bool_()).to_numpy(zero_copy_only=False)
+    with suppress(ValueError):
+        sheet.numbers(cells.iloc[:100], key)
+        values = sheet.numbers(cells, key)
+        if np.isnan(values).all() == (cells == "").all() and not _any(text, r"^0\d"):  # NA and 007 are names
+            return values if _any(text, r"^$|[^-\d]|\d{19}|-$") else pc.cast(text, pa.int64()).to_numpy()
     return as_names(cells)
 
 
