@@ -14,8 +14,8 @@ RETURN_DEG = 1.0
 LOOK_BACK_MS = 3000.0
 
 STATEMENT = (
-    f"Fixations off the picture are left out. Consecutive fixations within {MERGE_DEG:g}° and {MERGE_MS:g} ms "
-    f"are merged, all are clipped to the time window, and those under {SHORTEST_MS:g} ms are dropped. "
+    "Fixations off the picture are left out, and the rest are clipped to the time window. Consecutive ones within "
+    f"{MERGE_DEG:g}° and {MERGE_MS:g} ms are merged, and those under {SHORTEST_MS:g} ms are then dropped. "
     "A trial's first and last fixations are cut short, so they give no duration. "
     f"A return lands within {RETURN_DEG:g}° of a fixation two or more back that began in the last "
     f"{LOOK_BACK_MS / 1000:g} s."
@@ -28,17 +28,19 @@ def apply_event_rule(paths: Scanpaths) -> Scanpaths:
         return paths
     x, y = paths.xy_deg.T
     shown = paths.rows((x >= 0) & (x < paths.size_deg[0]) & (y >= 0) & (y < paths.size_deg[1]))
-    onset, end, xy = shown.onset_ms, shown.onset_ms + shown.duration_ms, shown.xy_deg
-    leads = _merge(shown.trial, onset, end, xy) if paths.events else np.ones(len(shown), bool)
     window = paths.window_ms[shown.trial]
-    onset = np.maximum(onset, window[:, 0])
-    duration = np.minimum(end, window[:, 1]) - onset
-    inside = leads & (duration > 0)
-    # Onset plus duration less onset can round to just under the limit.
-    kept = inside & (duration >= SHORTEST_MS - 1e-6) if paths.events else inside
-    left = [len(paths), len(shown), *map(np.count_nonzero, (leads, inside, kept))]
-    dropped = Dropped(*(-np.diff(left)).tolist())
-    return replace(shown, onset_ms=onset, duration_ms=duration, dropped=dropped).rows(kept)
+    onset = np.maximum(shown.onset_ms, window[:, 0])
+    duration = np.minimum(shown.onset_ms + shown.duration_ms, window[:, 1]) - onset
+    # A row of no duration inside the window is too short, not outside it.
+    inside = replace(shown, onset_ms=onset, duration_ms=duration).rows((duration > 0) | (duration == shown.duration_ms))
+    leads, kept = np.ones(len(inside), bool), inside.duration_ms > 0
+    if paths.events:
+        end = inside.onset_ms + inside.duration_ms
+        leads = _merge(inside.trial, inside.onset_ms, end, inside.xy_deg)
+        inside = replace(inside, duration_ms=end - inside.onset_ms)
+        kept = leads & (inside.duration_ms >= SHORTEST_MS - 1e-6)  # the sum and difference above can round down
+    left = [len(paths), len(shown), len(inside), np.count_nonzero(leads), np.count_nonzero(kept)]
+    return replace(inside, dropped=Dropped(*(-np.diff(left)).tolist())).rows(kept)
 
 
 @njit(cache=True)

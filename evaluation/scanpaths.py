@@ -18,8 +18,8 @@ class Dropped(NamedTuple):
     """How many rows the event rule took away, by cause."""
 
     off_picture: int = 0
-    merged: int = 0
     outside_window: int = 0
+    merged: int = 0
     too_short: int = 0
 
 

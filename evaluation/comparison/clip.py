@@ -41,7 +41,7 @@ class Scored(NamedTuple):
 
 
 class Clip:
-    """Both sides have passed the event rule, and every trial holds a fixation."""
+    """Both sides have passed the event rule, every trial holds gaze, and both or neither have events."""
 
     def __init__(
         self, name: str, group: str, candidate: Scanpaths, humans: Scanpaths, others: OtherScenes,
@@ -54,7 +54,7 @@ class Clip:
         baseline = centre_audience(humans, np.random.default_rng([seed, zlib.crc32(name.encode())]))
         self.paths = {CANDIDATE: candidate, HUMANS: humans, CENTRE: baseline}
         self._grid, self._fitted = Grid(humans.size_deg, slice_ms, others, group), others.centre(group)
-        self._by_path = self._scanpath_figures() if candidate.events and humans.events else {}
+        self._by_path = self._scanpath_figures() if humans.events else {}
 
     def score(self, k: int) -> dict[str, Scored]:
         """Cut k, by role."""
@@ -177,7 +177,7 @@ def _trial_features(own: Behaviour, people: Behaviour) -> np.ndarray:
     off_centre = np.hypot(*(own.gaze / paths.size_deg - 0.5).transpose(2, 0, 1))
     moment_trial = np.tile(np.arange(paths.n_trials), len(bits))
     columns = [_by_trial(moment_trial, values.ravel(), paths.n_trials) for values in (bits, off_centre)]
-    if paths.events and people.paths.events:
+    if paths.events:
         duration, amplitude = np.log2(found.duration_ms), log2_deg(found.amplitude_in_deg)
         angles = np.cos(2 * found.direction_rad), np.cos(4 * found.direction_rad), np.cos(found.turn_rad)
         moves = [duration, amplitude, duration**2, amplitude**2, *angles, np.cos(2 * found.turn_rad), found.is_return]

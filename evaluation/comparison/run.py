@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from observer.evaluation.comparison.catalogue import EQUAL, HIGHER, MEASURES
 from observer.evaluation.comparison.clip import ALL_VIEWERS, CANDIDATE, CENTRE, HUMANS, ROLES, Clip, Scored
@@ -17,11 +19,17 @@ from observer.evaluation.likeness import joined, mean, paired_clips, scene_group
 from observer.evaluation.measures.classifier import tell_apart_auc
 from observer.evaluation.measures.features import features
 from observer.evaluation.measures.multimatch import FEWEST_FIXATIONS
-from observer.evaluation.protocol.bootstrap import FEWEST_GROUPS, interval, resampled_counts, resampled_means
+from observer.evaluation.protocol.bootstrap import (
+    CONFIDENCE,
+    FEWEST_GROUPS,
+    interval,
+    resampled_counts,
+    resampled_means,
+)
 from observer.evaluation.scanpaths import Scanpaths, scanpaths_of
 
 MOST_VIEWING_HOURS = 500  # of one stimulus on one side
-UNRESOLVED, NOT_TOLD_APART = "unresolved", "no difference found"
+UNRESOLVED, NOT_TOLD_APART = "unresolved", "no clear difference"
 
 
 class Tables(NamedTuple):
@@ -68,11 +76,11 @@ def compare_corpora(
                 for name, values in figures.items():
                     overall[role, name].append(values)
     per_clip = {role: pd.concat(tables).groupby(level=0).mean() for role, tables in by_clip.items()}
-    over_cuts = {key: _mean_of_rows(np.array(values)) for key, values in overall.items()}
-    measures = pd.DataFrame([row for name in MEASURES if (row := _row(name, over_cuts, per_clip, group))])
+    by_cut = {key: np.array(values) for key, values in overall.items()}
+    measures = pd.DataFrame([row for name in MEASURES if (row := _row(name, by_cut, per_clip, group))])
     measures.insert(len(measures.columns) - 2, "clips_left_out", len(humans.stimuli) - measures.clips)
-    shown = {role: joined([features(clip.paths[role]) for clip in clips]) for role in (CANDIDATE, HUMANS, CENTRE)}
-    events = all(paths.events for paths in clips[0].paths.values())
+    events = [clip.paths for clip in clips if clip.paths[HUMANS].events]
+    shown = {role: joined([features(paths[role]) for paths in events]) for role in (CANDIDATE, HUMANS, CENTRE)}
     distributions = pd.concat([histograms(found).assign(side=role) for role, found in shown.items()], ignore_index=True)
     return Tables(measures, _clip_table(clips, per_clip), counts, distributions if events else distributions[:0])
 
@@ -93,7 +101,7 @@ def _usable(candidate: Corpus, humans: Corpus) -> tuple[dict[str, tuple[Scanpath
             count.update(rows_kept=len(paths), **paths.dropped._asdict(), trials=paths.n_trials)
             count.update(empty_trials=int((lengths == 0).sum()), clips_with_gaze=int(len(paths) > 0))
             count.update(trials_too_short_to_align=int(((lengths > 0) & (lengths < FEWEST_FIXATIONS)).sum()))
-            kept.append(paths.take(np.flatnonzero(lengths)))
+            kept.append(replace(paths, events=pair[0].events and pair[1].events).take(np.flatnonzero(lengths)))
         if len(kept[0]) and len(kept[1]):
             usable[name] = kept[0], kept[1]
     table = pd.DataFrame(counts)
@@ -130,8 +138,9 @@ def _mean_of_rows(values: np.ndarray) -> np.ndarray:
 def _row(
     name: str, figures: dict[tuple[str, str], np.ndarray], per_clip: dict[str, pd.DataFrame], group: np.ndarray
 ) -> dict[str, Any] | None:
-    measure, missing = MEASURES[name], np.full(1, np.nan)
-    values = {role: figures.get((role, name), missing) for role in ROLES}
+    """`figures` holds, for each role and measure, a row for each cut: the figure, then its resamples."""
+    measure, by_cut = MEASURES[name], {role: figures.get((role, name), np.full((1, 1), np.nan)) for role in ROLES}
+    values = {role: _mean_of_rows(found) for role, found in by_cut.items()}
     if np.isnan(values[CANDIDATE][0]) and np.isnan(values[ALL_VIEWERS][0]):
         return None
     table = per_clip[CANDIDATE]
@@ -146,9 +155,23 @@ def _row(
         low, high = np.clip(interval(found[0], found[1:], groups), measure.least, measure.most)
         row |= {role: found[0], f"{role}_low": low, f"{role}_high": high}
     gap = values[CANDIDATE] - values[HUMANS]
-    low, high = interval(gap[0], gap[1:], groups)
+    margin = np.hypot(interval(0, gap[1:], groups)[1], _viewer_margin(by_cut[HUMANS][:, 0]))
+    low, high = gap[0] - margin, gap[0] + margin
     row |= {"difference": gap[0], "difference_low": low, "difference_high": high, "clips": len(used), "groups": groups}
     return row | {"verdict": _verdict(measure.better, low, high, groups)}
+
+
+def _viewer_margin(by_cut: np.ndarray) -> float:
+    """How far a fresh sample of people would stray. Resampling scenes misses this, as the same people see them all.
+
+    Halves of one audience vary half as much as independent samples do.
+    """
+    known = by_cut[np.isfinite(by_cut)]
+    return (
+        float(stdtrit(len(known) - 1, (1 + CONFIDENCE) / 2) * np.sqrt(2 * known.var(ddof=1)))
+        if len(known) > 1
+        else np.nan
+    )
 
 
 def _verdict(better: str, low: float, high: float, groups: int) -> str:
@@ -158,7 +181,7 @@ def _verdict(better: str, low: float, high: float, groups: int) -> str:
         return NOT_TOLD_APART
     if better == EQUAL:
         return "above humans" if low > 0 else "below humans"
-    return "better than humans" if (low > 0) == (better == HIGHER) else "worse than humans"
+    return "more typical than humans" if (low > 0) == (better == HIGHER) else "worse than humans"
 
 
 def _clip_table(clips: list[Clip], per_clip: dict[str, pd.DataFrame]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The saliency benchmarks' measures of a map (Bylinskii, Judd, Oliva, Torralba and Durand 2019).
+"""The saliency benchmarks' measures of a map (Bylinskii et al. 2019).
 
 The last axis is a map's cells, flattened; leading axes are a batch. `fixated` counts the fixations in each cell.
 """

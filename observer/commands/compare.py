@@ -38,10 +38,10 @@ class Comparison:
                 f"{table.clips.max()} clips in {table.groups.max()} scene groups, {table.clips_left_out.min()} left out"
             )
             lines.append(used if condition == "all" else f"{condition}: {used}")
-            lines.append(f"  {'':16}{'candidate':>10}{'humans':>8}{'centre':>8}")
+            lines.append(f"  {'':16}{'candidate':>10}{'humans':>8}{'centre':>8}{'all viewers':>13}")
             for row in table.set_index("measure").filter(SUMMARISED, axis=0).itertuples():
-                figures = f"{row.candidate:10.3f}{row.humans:8.3f}{row.centre_bias:8.3f}".replace("nan", "  –")
-                lines.append(f"  {row.Index:16}{figures}  {row.verdict}")
+                figures = f"{row.candidate:10.3f}{row.humans:8.3f}{row.centre_bias:8.3f}{row.all_viewers:13.3f}"
+                lines.append(f"  {row.Index:16}{figures.replace('nan', '  –')}  {row.verdict}")
         if self.out:
             report = self.out / "report.html"
             lines.append(f"Wrote {report if report.exists() else self.out / 'metrics.json'}")
@@ -78,7 +78,7 @@ def compare(
     overwrite: bool = False,
 ) -> Comparison:
     """Compare the candidate `a` with the humans `b`. A bare table or a simulated corpus is the candidate anyway."""
-    cuts, seed = checks.whole("cuts", cuts, 1, 1000), checks.whole("seed", seed)
+    cuts, seed = checks.whole("cuts", cuts, 2, 1000), checks.whole("seed", seed)
     slice_ms, report = checks.number("slice_ms", slice_ms, MOMENT_MS, 1e9), checks.flag("report", report)
     check_out(out, checks.flag("overwrite", overwrite))
     candidate, everyone, names, notes = read_sides(a, b)

@@ -44,8 +44,8 @@ COUNTS = {
     "trials_too_short_to_align": "Trials too short for MultiMatch",
     "rows_kept": "Rows kept",
     "off_picture": "Off the picture",
-    "merged": "Merged",
     "outside_window": "Outside the window",
+    "merged": "Merged",
     "too_short": "Too short",
 }
 MOST_CLIPS_DRAWN = 40
@@ -98,7 +98,8 @@ def _measures(table: pd.DataFrame) -> pd.DataFrame:
         label: list(map(with_interval, table[side], table[f"{side}_low"], table[f"{side}_high"]))
         for side, (label, _) in SIDES.items()
     }
-    shown = pd.DataFrame({"Measure": table.label + table.better.map(ARROWS), **columns, "Verdict": table.verdict})
+    verdict = table.verdict.str.replace(" ", "\u00a0")
+    shown = pd.DataFrame({"Measure": table.label + table.better.map(ARROWS), **columns, "Verdict": verdict})
     return _with_condition(table, shown)
 
 
@@ -111,8 +112,8 @@ def _verdict(page: Page, measures: pd.DataFrame) -> None:
         shown,
         "The candidate, other humans and a centre-bias baseline, each at the same sample size and against the same "
         f"half of the humans. Brackets are {CONFIDENCE:.0%} intervals over scene groups. The verdict follows the "
-        "interval of the candidate's difference from the humans; finding no difference does not show that there is "
-        "none. ↑ higher is better; ↓ lower is better.",
+        "candidate's difference from the humans, allowing for the sample of people as well as of scenes. No clear "
+        "difference does not mean none. ↑ higher is better; ↓ lower is better.",
         most_rows=len(shown),
     )
     if groups < FEWEST_GROUPS:
