@@ -1,0 +1,110 @@
+"""H.264 video of a stimulus, in the one form that every browser and player takes."""
+
+import math
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from observer.perception.container import opened, read_timeline
+from observer.perception.stimulus import Stimulus
+
+SOUND_HZ = 48_000
+
+
+def size_within(stimulus: Stimulus, pixels: int) -> tuple[int, int]:
+    """The stimulus's shape with at most about so many pixels, and the even sides that H.264 needs."""
+    scale = min(1, math.sqrt(pixels / (stimulus.width_px * stimulus.height_px)))
+    width, height = (2 * max(1, round(side * scale / 2)) for side in (stimulus.width_px, stimulus.height_px))
+    return width, height
+
+
+def frame_clock(stimulus: Stimulus, most_fps: float) -> tuple[Fraction, np.ndarray]:
+    """A steady rate, a whole multiple or fraction of the clip's own so that no frame judders, and its times."""
+    own = Fraction(25 if stimulus.is_still else stimulus.fps).limit_denominator(1001)
+    rate = own * math.ceil(Fraction(23) / own)
+    rate /= math.ceil(rate / (most_fps + 0.5))
+    return rate, np.arange(max(1, math.ceil(stimulus.duration_ms * rate / 1000 - 0.01))) * float(1000 / rate)
+
+
+def write_mp4(
+    path: Path,
+    pictures: Iterable[np.ndarray],
+    size_px: tuple[int, int],
+    rate: Fraction,
+    options: dict[str, str],
+    sound_of: Stimulus | None = None,
+) -> None:
+    """Encode RGB pictures with x264's `options`, and add the sound of a stimulus if it has any."""
+    sound = _sound(sound_of) if sound_of else iter(())
+    heard = next(sound, None)
+    with av.open(f"file:{path.resolve()}", "w", format="mp4", options={"movflags": "+faststart"}) as container:
+        # Frequent key frames make scrubbing quick. The matrix is the one that OpenCV converts with.
+        settings = {"g": str(math.ceil(2 * rate)), "x264-params": "colormatrix=smpte170m", **options}
+        video = container.add_stream("libx264", rate=rate, options=settings)
+        (video.width, video.height), video.pix_fmt = size_px, "yuv420p"
+        audio = container.add_stream("aac", rate=SOUND_HZ, layout="stereo") if heard else None
+        for index, picture in enumerate(pictures):
+            frame = av.VideoFrame.from_ndarray(cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
+            container.mux(video.encode(frame))
+            while audio and heard and heard.time < (index + 1) / rate:
+                container.mux(audio.encode(heard))
+                heard = next(sound, None)
+        container.mux(video.encode())
+        if audio:
+            container.mux(audio.encode())
+
+
+def _sound(stimulus: Stimulus) -> Iterator[av.AudioFrame]:
+    """Stereo on the stimulus's clock: trimmed as the picture is, with silence wherever the file has a gap."""
+    with opened(stimulus.path) as (container, _):
+        if not (streams := [stream for stream in container.streams.audio if stream.codec_context]):
+            return
+        zero_s = (read_timeline(stimulus.path).first_ms + stimulus.start_ms) / 1000
+        graph = av.filter.Graph()
+        graph.link_nodes(
+            graph.add_abuffer(template=streams[0]),
+            graph.add("asetpts", f"PTS-({zero_s:f})/TB"),
+            graph.add("atrim", f"start=0:end={stimulus.duration_ms / 1000:f}"),
+            graph.add("aresample", f"{SOUND_HZ}:async=1:first_pts=0"),
+            graph.add("aformat", "sample_fmts=fltp:channel_layouts=stereo"),
+            graph.add("abuffersink"),
+        ).configure()
+        for frame in container.decode(streams[0]):
+            try:
+                graph.push(frame)
+                while True:
+                    yield graph.pull()
+            except av.BlockingIOError:
+                continue
+            except av.EOFError:
+                return
+
+
+def copy_if_playable(stimulus: Stimulus, path: Path) -> bool:
+    """Copy the picture alone into an MP4, undecoded, if the whole file is watched and browsers play it as it is."""
+    timeline = read_timeline(stimulus.path)
+    with opened(stimulus.path) as (source, stream):
+        first = next(source.decode(stream))
+        playable = (
+            source.format.name.startswith(("mov", "matroska"))
+            and (stream.codec_context.name, first.format.name) == ("h264", "yuv420p")
+            and not first.interlaced_frame
+            and first.side_data.get("DISPLAYMATRIX") is None
+            and (first.width, first.height) == (stimulus.width_px, stimulus.height_px)
+            and (stimulus.start_ms, stimulus.duration_ms, timeline.first_ms) == (0, timeline.duration_ms, 0)
+        )
+    if not playable:
+        return False
+    with opened(stimulus.path) as (source, stream), av.open(f"file:{path.resolve()}", "w", format="mp4") as target:
+        copy = target.add_stream_from_template(stream)
+        for packet in source.demux(stream):
+            if packet.is_discard:  # trimmed away by an edit list, and not to be passed on
+                return False
+            if packet.size:
+                packet.stream = copy
+                target.mux(packet)
+    return True
