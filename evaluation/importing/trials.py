@@ -51,6 +51,10 @@ class Trial:
         return float(self.time_ms[-1] + max(np.ptp(self.time_ms) / max(len(self.time_ms) - 1, 1), 0.001))
 
 
+def rebuilt_onsets(duration_ms: np.ndarray) -> np.ndarray:
+    return np.cumsum(duration_ms + SACCADE_MS) - duration_ms - SACCADE_MS
+
+
 def spread(time_ms: np.ndarray) -> np.ndarray:
     """Samples that share a stamp are spaced evenly over its tick: 10, 10, 11, 11 becomes 10, 10.5, 11, 11.5."""
     waits_ms = np.diff(time_ms)
@@ -121,7 +125,7 @@ def split_trials(found: Recording, setup: Setup, stimuli: Stimuli, stimulus: str
         if duration_ms is None:
             time_ms = spread(time_ms)
         elif not found.has_onsets:
-            time_ms = np.cumsum(duration_ms + SACCADE_MS) - duration_ms - SACCADE_MS
+            time_ms = rebuilt_onsets(duration_ms)
         place, size_px = _box(numbers, part[len(part) // 2])
         for mark in find_marks(said[number], (time_ms[0], time_ms[-1]), bool(named), found, setup, stimuli):
             timed = math.isfinite(mark.start_ms)
