@@ -77,8 +77,8 @@ def _clip_page(
 ) -> Page:
     clip, audience = found.clip, found.audience
     lead = (
-        f"{_count(audience.size, 'simulated viewer')} watched for {_clock(clip.stimulus.duration_ms)}, with the picture "
-        f"{clip.geometry.size_deg[0]:.3g}° wide{' (assumed)' * clip.geometry.assumed}."
+        f"{_count(audience.size, 'simulated viewer')} watched for {_clock(clip.stimulus.duration_ms)}, "
+        f"with the picture {clip.geometry.size_deg[0]:.3g}° wide{' (assumed)' * clip.geometry.assumed}."
     )
     page = _start(folder, clip.name, lead, notes)
     data = player_data(clip, audience, found.tables["agreement"])

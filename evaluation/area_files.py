@@ -1,0 +1,83 @@
+"""Files of areas of interest: keyframed boxes, or the detections that `watch` writes."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from observer.evaluation.areas import BOX, Areas, track_keyframes
+from observer.evaluation.corpus import Corpus
+from observer.evaluation.tables import read_table
+from observer.evaluation.validation import MOST_MS, MOST_SIDE_PX, refuse, refuse_empty
+
+THINGS_FILE = "things.csv.gz"
+ADOPTIONS = ("label", "track")
+
+
+def read_areas(source: str | Path | pd.DataFrame, corpus: Corpus, adopt: str = "label") -> dict[str, Areas]:
+    """The areas on each of the corpus's stimuli that has any. Rows with no `stimulus` apply to all of them.
+
+    Detections become one area for each `label`, or for each `track`.
+    """
+    if isinstance(source, pd.DataFrame):
+        path, table = Path("aois"), source.set_axis(range(1, len(source) + 1))
+        if missing := [column for column in BOX if column not in table]:
+            raise ValueError(f"aois lacks the column {', '.join(missing)}")
+    else:
+        path = Path(source) / THINGS_FILE if Path(source).is_dir() else Path(source)
+        table = read_table(path, BOX, [*BOX, "time_ms"], row_numbers=True)
+    detected = "area" not in table and {"track", "label"} <= set(table)
+    table = _checked(path, table, ["track", "label"] if detected else ["area"])
+    rows, everywhere = table.groupby("stimulus").indices, table[table.stimulus.isna()]
+    names = list(corpus.stimuli.stimulus)
+    if not detected:  # a misspelt name would silently lose its areas
+        refuse(path, table, table.stimulus.notna() & ~table.stimulus.isin(names), "stimulus", "is not in stimuli.csv")
+    found = {}
+    for name, fps in zip(names, corpus.stimuli.reindex(columns=["fps"]).fps, strict=True):
+        keys = table.iloc[rows.get(name, [])]
+        keys = pd.concat([everywhere[~everywhere.area.isin(keys.area)], keys]) if len(everywhere) else keys
+        if keys.empty:
+            continue
+        if detected:
+            keys = track_keyframes(keys, still=not fps > 0 and not keys.time_ms.any())
+            label = keys.label.astype(str)
+            keys = keys.assign(area=label if adopt == "label" else label + " #" + keys.part.astype(str))
+        found[name] = Areas.from_keyframes(keys)
+    if not found:
+        raise ValueError(f"{path} has no area on any stimulus of the corpus: it names {table.stimulus.iloc[0]!r}")
+    return found
+
+
+def _checked(path: Path, table: pd.DataFrame, naming: list[str]) -> pd.DataFrame:
+    if naming[0] not in table:
+        raise ValueError(f"{path} lacks the column area")
+    if table.empty:
+        raise ValueError(f"{path} lists no areas")
+    if "time_ms" not in table and (clocks := [c for c in table if c.startswith(("time", "frame", "start", "onset"))]):
+        raise ValueError(f"{path} has the column {clocks[0]}, but keyframes are timed by a column named time_ms")
+    refuse_empty(path, table, naming)
+    given = table.reindex(columns=["stimulus", "time_ms"])
+    table = table.assign(
+        stimulus=given.stimulus.astype(object), time_ms=given.time_ms.fillna(0), area=table[naming[0]].astype(str)
+    )
+    refuse(path, table, table.time_ms.abs() > MOST_MS, "time_ms", "is more than a week from the stimulus's onset")
+    boxed = table[BOX].notna().any(axis=1)
+    for column in BOX:
+        refuse(path, table, boxed & table[column].isna(), column, "is empty")
+        refuse(path, table, table[column].abs() > MOST_SIDE_PX, column, "is far outside any picture")
+    for low, high in zip(BOX[:2], BOX[2:], strict=True):
+        refuse(path, table, table[high] < table[low], high, f"is less than {low}")
+    if naming == ["area"]:
+        _check_drawn(path, table)
+    return table
+
+
+def _check_drawn(path: Path, table: pd.DataFrame) -> None:
+    """The slips that people make when they type boxes."""
+    if table[BOX].max().max() <= 1:
+        raise ValueError(f"{path}: no box reaches past 1; give pixels, not shares of the picture")
+    key = table.reindex(columns=["stimulus", "area", "part"])
+    moves = table.time_ms > table.time_ms.groupby([key[name] for name in key], dropna=False).transform("min")
+    repeats = ~moves & key.assign(time_ms=table.time_ms).duplicated()
+    refuse(path, table, repeats, "area", "starts with two boxes at once; tell them apart in a column named part")
+    spelling = table.area.groupby(table.area.str.casefold()).transform("first")
+    refuse(path, table, table.area != spelling, "area", "is also spelt in another case; use one spelling")
