@@ -39,7 +39,7 @@ def apply_event_rule(paths: Scanpaths) -> Scanpaths:
         leads = _merge(inside.trial, inside.onset_ms, end, inside.xy_deg)
         inside = replace(inside, duration_ms=end - inside.onset_ms)
         kept = leads & (inside.duration_ms >= SHORTEST_MS - 1e-6)  # the sum and difference above can round down
-    left = [len(paths), len(shown), len(inside), np.count_nonzero(leads), np.count_nonzero(kept)]
+    left = [len(paths), len(shown), len(inside), int(leads.sum()), int(kept.sum())]
     return replace(inside, dropped=Dropped(*(-np.diff(left)).tolist())).rows(kept)
 
 

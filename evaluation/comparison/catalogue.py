@@ -22,6 +22,7 @@ class Measure(NamedTuple):
     better: str  # EQUAL: a property of one audience, best at the humans' own value
     least: float = 0
     most: float = math.inf
+    by_clip: str | None = None  # for a pooled distance, the measure that says which clips it draws on
 
 
 class Quantity(NamedTuple):
@@ -51,9 +52,10 @@ def distance_names(quantity: str, pooled: bool) -> list[str]:
 def _distances(pooled: bool) -> dict[str, Measure]:
     found = {}
     for quantity, (label, unit, circular) in QUANTITIES.items():
+        by_clip = distance_names(quantity, pooled=False)[0]
         kinds = [(f"Wasserstein ({unit})", math.inf), ("Kuiper" if circular else "KS", 1), ("energy", math.inf)]
         for name, (kind, most) in zip(distance_names(quantity, pooled), kinds, strict=False):
-            found[name] = Measure(f"{label}, {kind}", POOLED if pooled else PER_CLIP, LOWER, most=most)
+            found[name] = Measure(f"{label}, {kind}", POOLED if pooled else PER_CLIP, LOWER, 0, most, by_clip)
     return found
 
 

@@ -121,7 +121,7 @@ def _cut(candidates: np.ndarray, humans: np.ndarray, seed: str) -> Cut:
     rank = {name: k for k, name in enumerate(shuffled({*candidates, *humans}, seed))}
     people = sorted(set(humans), key=rank.__getitem__)
     is_reference = np.isin(humans, referees := people[: (len(people) + 1) // 2])
-    rest = sorted(np.flatnonzero(~is_reference), key=lambda trial: rank[humans[trial]])
+    rest = sorted(np.flatnonzero(~is_reference).tolist(), key=lambda trial: rank[humans[trial]])
     # Where both sides hold the same people, nobody is scored against themselves if that can be helped.
     same = np.isin(candidates, referees)
     own = sorted(range(len(candidates)), key=lambda trial: (same[trial], rank[candidates[trial]]))

@@ -35,7 +35,7 @@ def samples_of(found: Features) -> Samples:
 
 
 def distances_of(a: Samples, b: Samples, pooled: bool = False) -> dict[str, float]:
-    found = {}
+    found: dict[str, float] = {}
     for name, quantity in QUANTITIES.items():
         along = np.array(list(map(circular_distances if quantity.circular else distances, a[name], b[name])))
         found.update(zip(distance_names(name, pooled), _whole(along).tolist(), strict=False))
@@ -47,8 +47,9 @@ def pooled_distances(
 ) -> dict[str, np.ndarray]:
     """Each pooled distance, exactly, followed by its value in every resample of the clips' groups."""
     joined = [{name: np.hstack([clip[name] for clip in side]) for name in QUANTITIES} for side in (a, b)]
-    exact = distances_of(*({name: np.sort(values) for name, values in side.items()} for side in joined), pooled=True)
-    found = {}
+    ascending = [{name: np.sort(values) for name, values in side.items()} for side in joined]
+    exact = distances_of(ascending[0], ascending[1], pooled=True)
+    found: dict[str, np.ndarray] = {}
     for name, quantity in QUANTITIES.items():
         both = np.hstack([side[name] for side in joined])
         if not both.size:

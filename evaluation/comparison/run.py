@@ -143,12 +143,7 @@ def _row(
     values = {role: _mean_of_rows(found) for role, found in by_cut.items()}
     if np.isnan(values[CANDIDATE][0]) and np.isnan(values[ALL_VIEWERS][0]):
         return None
-    table = per_clip[CANDIDATE]
-    # A pooled distance draws on the clips that have the same distance of their own.
-    own = (
-        name if name in table else next(column for column in table if column.startswith(name.split("_")[0] + "_error"))
-    )
-    used = table.index[table[own].notna()]
+    used = per_clip[CANDIDATE].reindex(columns=[measure.by_clip or name]).dropna().index
     groups = len(set(group[used]))
     row: dict[str, Any] = {"measure": name, "label": measure.label, "family": measure.family, "better": measure.better}
     for role, found in values.items():

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pandas as pd
 from observer.evaluation.corpus import FIXATION_COLUMNS, Corpus, read_corpus, read_fixations, trial_keys
 from observer.evaluation.events import RateTooLowError, detector_of, like_recording, with_fixations
 
-Source = str | Path | Corpus | pd.DataFrame
+Source: TypeAlias = str | Path | Corpus | pd.DataFrame
 Where = Mapping[str, Any] | str | None
 MOST_CONDITIONS = 50
 

@@ -37,7 +37,7 @@ def auc(maps: ArrayLike, fixated: ArrayLike, negatives: ArrayLike = 1.0) -> np.n
     values, positives = np.broadcast_arrays(np.asarray(maps, float), _shares(fixated))
     cells = values.shape[-1]
     rows = (np.array(part.reshape(-1, cells), order="C") for part in (values, positives))
-    return _auc(*rows, _shares(np.ones(cells) * negatives)).reshape(values.shape[:-1])
+    return _auc(*rows, _shares(np.ones(cells) * np.asarray(negatives, float))).reshape(values.shape[:-1])
 
 
 @njit(cache=True, fastmath={"reassoc"})

@@ -62,8 +62,8 @@ def paragraph(plan: Plan, outcomes: pd.DataFrame) -> str:
     sentences += [
         f"The {rule.confidence:.0%} interval of each mean gain is Student's t on the standard error from {RESAMPLES} "
         "resamples of whole scene groups (Field & Welsh, 2007).",
-        f"A difference counted only with at least {rule.fewest_groups:g} groups, an interval beyond the margin, a median "
-        f"of the same sign, and more than {rule.agreement:.0%} of the groups, and of any folds, agreeing.",
+        f"A difference counted only with at least {rule.fewest_groups:g} groups, an interval beyond the margin, "
+        f"a median of the same sign, and more than {rule.agreement:.0%} of the groups, and of any folds, agreeing.",
         "A model was called better only if it was so on every primary outcome and worse on no outcome.",
     ]
     if outcomes.model.nunique() > 1:

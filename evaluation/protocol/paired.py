@@ -126,6 +126,10 @@ def _checked(
         raise ValueError(f"{spread.idxmax()} is in two scene groups")
     if "fold" in scores and (spread := scores.groupby("group").fold.nunique() > 1).any():
         raise LeakError(f"scene group {spread.idxmax()!r} is in two folds, so it lies on both sides of a split")
+    if "split" in scores and plan.splits.evaluate is not None:
+        strays = set(scores.split.dropna().astype(str).str.lower()) - {str(plan.splits.evaluate).lower()}
+        if strays:
+            raise LeakError(f"the plan evaluates on {plan.splits.evaluate}, but the scores include {min(strays)}")
     for model, hashes in trained_on.items():
         if model not in models:
             raise ValueError(f"trained_on names {model}, which is not among the scores' models")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SIDES = {CANDIDATE: ("Candidate", COLOURS[1]), HUMANS: ("Humans", COLOURS[0]), CENTRE: ("Centre bias", "#999999")}
 ARROWS = {"higher": " ↑", "lower": " ↓", "equal": ""}
-PANELS = {
+PANELS: dict[str, tuple[str, list[float]]] = {
     "duration_ms": ("Fixation duration (ms)", [60, 125, 250, 500, 1000, 2500]),
     "amplitude_deg": ("Saccade amplitude (°)", [0.5, 1, 2, 4, 8, 16, 32]),
     "joint": ("Duration (ms)", [60, 125, 250, 500, 1000, 2500]),

@@ -87,6 +87,7 @@ def test_unpaired_items_are_left_out_and_counted():
         (lambda table: table[table.model == "new"], "must hold the baseline old"),
         (lambda table: pd.concat([table, table]), "two scores for s0"),
         (lambda table: table.assign(bits=-np.inf), "infinite"),
+        (lambda table: table.assign(split="dev"), "evaluates on test, but the scores include dev"),
         (lambda table: table.assign(group=table.model), "two scene groups"),
         (lambda table: table.assign(group="g", fold=table.stimulus), "both sides of a split"),
     ],
