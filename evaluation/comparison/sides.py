@@ -37,9 +37,11 @@ def read_sides(a: Source, b: Source) -> Sides:
     if _candidacy(second):
         notes.append(f"The reference, {second_name}, is simulated: the figures for humans are its own.")
     listed = set((first.stimuli if isinstance(first, Corpus) else first).stimulus)
+    if not listed:
+        raise ValueError(f"{first_name} holds no gaze")
     if not listed & (known := set(second.stimuli.stimulus)):
         raise ValueError(
-            f"the two sides share no stimulus: {first_name} has {min(listed, default='none')!r}, "
+            f"the two sides share no stimulus: {first_name} has {min(listed)!r}, "
             f"{second_name} has {min(known, default='none')!r}"
         )
     if unknown := listed - known:

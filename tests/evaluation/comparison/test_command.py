@@ -44,6 +44,7 @@ def test_a_simulated_corpus_is_the_candidate_on_either_side(audience, saved):
         (lambda table: table.assign(x_px=700), [], "off the picture"),
         (lambda table: table.drop(columns="y_px"), [], "y_px"),
         (lambda table: table[table.stimulus == "c2"], ["split=test"], "none of the stimuli chosen"),
+        (lambda table: table[:0], [], "model.csv holds no gaze"),
         (lambda table: table, ["by=mood"], "no column 'mood'"),
         (lambda table: table, ["cuts=1"], "cuts must be"),
     ],
