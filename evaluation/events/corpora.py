@@ -32,13 +32,11 @@ def detect_events(corpus: Corpus, detector: Detector | None = None) -> Corpus:
     """
     if corpus.samples is None or corpus.samples.empty:
         raise ValueError("the corpus has no samples in which to find fixations")
-    detector = detector or Detector()
-    files = corpus.stimuli.set_index("stimulus").get("file", {})
-    stills = {name for name, file in files.items() if str(file).lower().endswith(STILL_SUFFIXES)}
+    detector, images = detector or Detector(), stills(corpus)
     labels, parts, refused = np.full(len(corpus.samples), OTHER, np.int8), [], []
     for trace in traces(corpus):
         try:
-            events = detector(trace.time_ms, trace.xy_deg, still=trace.key["stimulus"] in stills)
+            events = detector(trace.time_ms, trace.xy_deg, still=trace.key["stimulus"] in images)
         except RateTooLowError as error:
             refused.append(f"{trace.key['viewer']} on {trace.key['stimulus']}: {error}")
             continue
@@ -58,6 +56,26 @@ def detect_events(corpus: Corpus, detector: Detector | None = None) -> Corpus:
         samples = samples.rename(columns={"label": "given_label"})
     samples = samples.assign(label=pd.Categorical.from_codes(labels, LABELS))
     return replace(corpus, fixations=stack(parts).assign(detector=str(detector)), samples=samples)
+
+
+def without_blinks(corpus: Corpus) -> Corpus:
+    """The corpus with the lid's movements beside each loss made lost too: a tracker reports them as wild gaze."""
+    if corpus.samples is None or corpus.samples.empty:
+        return corpus
+    try:
+        found = detect_events(corpus)
+    except RateTooLowError:
+        return corpus
+    assert found.samples is not None
+    blink = (found.samples.label == "blink").to_numpy()
+    samples = corpus.samples.assign(x_px=corpus.samples.x_px.mask(blink), y_px=corpus.samples.y_px.mask(blink))
+    return replace(corpus, samples=samples, fixations=found.fixations if corpus.fixations is None else corpus.fixations)
+
+
+def stills(corpus: Corpus) -> set[str]:
+    """The stimuli whose file is a still image."""
+    files = corpus.stimuli.set_index("stimulus").get("file", {})
+    return {name for name, file in files.items() if str(file).lower().endswith(STILL_SUFFIXES)}
 
 
 def detector_of(humans: Corpus) -> Detector | None:

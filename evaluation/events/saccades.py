@@ -141,8 +141,8 @@ def _edges(
     a = b = top = i + int(np.argmax(forward))
     peak = forward.max()
     for step, slow in (
-        (-1, tuning.onset_noises * noise + tuning.onset_share * peak),
-        (1, tuning.offset_noises * noise + tuning.offset_share * peak),
+        (-1, tuning.onset_noises * noise + min(tuning.onset_share * peak, FASTEST_PURSUIT_DEG_S)),
+        (1, tuning.offset_noises * noise + min(tuning.offset_share * peak, FASTEST_PURSUIT_DEG_S)),
     ):
         k, now = top, peak
         while free <= k + step < len(x) - 1:

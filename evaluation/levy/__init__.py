@@ -1,0 +1,1 @@
+"""Step lengths, and whether they are those of a Lévy walk."""
