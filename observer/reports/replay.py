@@ -9,7 +9,7 @@ import pandas as pd
 from observer.evaluation.audience import Audience
 from observer.progress import progress
 from observer.reports.overlay import draw_caption, draw_dots, with_heat
-from observer.reports.video import frame_clock, size_within, write_mp4
+from observer.reports.video import as_yuv, frame_clock, size_within, write_mp4
 from observer.watched import WatchedClip
 
 MOST_PIXELS = 1280 * 720
@@ -32,7 +32,7 @@ def write_replay(path: str | Path, clip: WatchedClip, fixations: pd.DataFrame) -
                 draw_dots(picture, gaze_px)
                 draw_caption(picture, caption)
                 advance(1)
-                yield picture
+                yield as_yuv(picture)
 
     write_mp4(Path(path), pictures(), size_px, rate, {"preset": "superfast", "crf": "23"}, sound_of=clip.stimulus)
     return Path(path)

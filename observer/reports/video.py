@@ -8,6 +8,7 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from observer.perception.container import opened, read_timeline
 from observer.perception.stimulus import Stimulus
@@ -30,6 +31,21 @@ def frame_clock(stimulus: Stimulus, most_fps: float) -> tuple[Fraction, np.ndarr
     return rate, np.arange(max(1, math.ceil(stimulus.duration_ms * rate / 1000 - 0.01))) * float(1000 / rate)
 
 
+def as_yuv(picture: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420)
+
+
+def yuv_frames(stimulus: Stimulus, times_ms: Iterable[float], size_px: tuple[int, int]) -> Iterator[np.ndarray]:
+    """The frames on show, ready to encode. Most need no turning, and going round RGB would treble their cost."""
+    scaler = VideoReformatter()
+    for frame in stimulus.shown_at(times_ms):
+        if frame.format.name == "yuv420p" and frame.side_data.get("DISPLAYMATRIX") is None:
+            colours = {"dst_colorspace": "ITU601", "src_color_range": frame.color_range, "dst_color_range": "MPEG"}
+            yield scaler.reformat(frame, *size_px, interpolation="AREA", **colours).to_ndarray()
+        else:
+            yield as_yuv(stimulus.rgb(frame, size_px, scaler))
+
+
 def write_mp4(
     path: Path,
     pictures: Iterable[np.ndarray],
@@ -38,7 +54,7 @@ def write_mp4(
     options: dict[str, str],
     sound_of: Stimulus | None = None,
 ) -> None:
-    """Encode RGB pictures with x264's `options`, and add the sound of a stimulus if it has any."""
+    """Encode planar YUV pictures with x264's `options`, and add the sound of a stimulus if it has any."""
     sound = _sound(sound_of) if sound_of else iter(())
     heard = next(sound, None)
     with av.open(f"file:{path.resolve()}", "w", format="mp4", options={"movflags": "+faststart"}) as container:
@@ -48,8 +64,7 @@ def write_mp4(
         (video.width, video.height), video.pix_fmt = size_px, "yuv420p"
         audio = container.add_stream("aac", rate=SOUND_HZ, layout="stereo") if heard else None
         for index, picture in enumerate(pictures):
-            frame = av.VideoFrame.from_ndarray(cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
-            container.mux(video.encode(frame))
+            container.mux(video.encode(av.VideoFrame.from_ndarray(picture, format="yuv420p")))
             while audio and heard and heard.time < (index + 1) / rate:
                 container.mux(audio.encode(heard))
                 heard = next(sound, None)

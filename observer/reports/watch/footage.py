@@ -8,14 +8,17 @@ import cv2
 import numpy as np
 
 from observer.evaluation.audience import Audience
+from observer.perception.cache import Arrays, Entry
+from observer.perception.stimulus import Stimulus
 from observer.progress import progress
 from observer.reports.overlay import with_heat
-from observer.reports.video import copy_if_playable, frame_clock, size_within, write_mp4
+from observer.reports.video import copy_if_playable, frame_clock, size_within, write_mp4, yuv_frames
 from observer.watched import WatchedClip
 
 MOST_EMBEDDED_BYTES = 12_000_000
 MOST_COPIED_BYTES_PER_S = 1_000_000
 LONG_MS = 5 * 60_000
+X264 = {"preset": "ultrafast", "crf": "27"}
 
 
 def footage(clip: WatchedClip, path: Path) -> dict[str, str]:
@@ -25,7 +28,7 @@ def footage(clip: WatchedClip, path: Path) -> dict[str, str]:
         return {"still": _jpeg(next(stimulus.frames_at([0], size_within(stimulus, 1280 * 720))))}
     light = stimulus.path.stat().st_size < MOST_COPIED_BYTES_PER_S * stimulus.duration_ms / 1000
     if not (light and copy_if_playable(stimulus, path)):
-        _transcode(clip, path)
+        _transcode(stimulus, path)
     if path.stat().st_size > MOST_EMBEDDED_BYTES:
         return {"file": path.name}
     encoded = base64.b64encode(path.read_bytes()).decode()
@@ -33,18 +36,31 @@ def footage(clip: WatchedClip, path: Path) -> dict[str, str]:
     return {"video": encoded}
 
 
-def _transcode(clip: WatchedClip, path: Path) -> None:
-    long = clip.stimulus.duration_ms > LONG_MS
-    size_px = size_within(clip.stimulus, 640 * 360 if long else 854 * 480)
-    rate, times_ms = frame_clock(clip.stimulus, 15 if long else 30)
+def _transcode(stimulus: Stimulus, path: Path) -> None:
+    """Decoding is most of a report's cost, so a short clip's result is kept in the cache for the next run."""
+    if stimulus.duration_ms > LONG_MS:
+        _encode(stimulus, path, size_within(stimulus, 640 * 360), 15)
+        return
+    size_px = size_within(stimulus, 854 * 480)
+
+    def produce(*_: object) -> Iterator[Arrays]:
+        _encode(stimulus, path, size_px, 30)
+        yield {"mp4": np.fromfile(path, np.uint8)}
+
+    identity = {"footage": stimulus.sha256, "span_ms": [stimulus.start_ms, stimulus.duration_ms], "size_px": size_px}
+    path.write_bytes(Entry(identity | X264, f"{stimulus.path.name}: report footage", 1, produce).read(0)["mp4"].data)
+
+
+def _encode(stimulus: Stimulus, path: Path, size_px: tuple[int, int], most_fps: int) -> None:
+    rate, times_ms = frame_clock(stimulus, most_fps)
 
     def pictures() -> Iterator[np.ndarray]:
         with progress("Encoding the report's footage", len(times_ms)) as advance:
-            for picture in clip.stimulus.frames_at(times_ms, size_px):
+            for picture in yuv_frames(stimulus, times_ms, size_px):
                 advance(1)
                 yield picture
 
-    write_mp4(path, pictures(), size_px, rate, {"preset": "ultrafast", "crf": "27"})
+    write_mp4(path, pictures(), size_px, rate, X264)
 
 
 def thumbnail(clip: WatchedClip, audience: Audience, frames: bool) -> str:

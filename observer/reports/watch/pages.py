@@ -1,6 +1,7 @@
 """One page for a clip; for a corpus, an index and a page for each of its first clips."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +20,8 @@ from observer.watched import WatchedClip
 
 MOST_PLAYERS = 48
 MOST_THINGS_LISTED = 15
-MOST_SHOTS_LISTED = 3000
+MOST_SHOTS_LISTED = 60
+MOST_STIMULI_LISTED = 3000
 AGREEMENT = f"Agreement is the share of pairs of viewers who are looking within {TOGETHER_DEG:g}° of each other."
 
 
@@ -45,11 +47,15 @@ def write_watch_report(
     for name in found[0].tables:
         table = pd.concat([one.tables[name] for one in found], keys=[clip.name for clip in clips], names=["stimulus"])
         write_table(table.reset_index("stimulus").round(4), folder / "tables" / f"{name}.csv")
-    if len(found) == 1:
-        page = _clip_page(folder, "footage", found[0], frames, notes)
-    else:
-        page = _index(folder, found, frames, notes)
-    add_distributions(page, [one.audience for one in found])
+    ending = Page(folder, "")
+    with ThreadPoolExecutor(1) as pool:  # the figure is drawn while FFmpeg codes the footage
+        drawn = pool.submit(add_distributions, ending, [one.audience for one in found])
+        if len(found) == 1:
+            page = _clip_page(folder, "footage", found[0], frames, notes)
+        else:
+            page = _index(folder, found, frames, notes)
+    drawn.result()
+    page.blocks += ending.blocks
     page.widget("watch/files.html", names=list(found[0].tables))
     return page.write()
 
@@ -152,7 +158,7 @@ def _index(folder: Path, found: list[Findings], frames: bool, notes: Sequence[st
         }
         for one in found
     ]
-    page.table(pd.DataFrame(rows), AGREEMENT, MOST_SHOTS_LISTED)
+    page.table(pd.DataFrame(rows), AGREEMENT, MOST_STIMULI_LISTED)
     return page
 
 

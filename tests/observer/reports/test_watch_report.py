@@ -12,7 +12,7 @@ from observer.evaluation.corpus import Corpus
 from observer.perception.geometry import geometry_of
 from observer.perception.stimulus import Stimulus
 from observer.reports.replay import write_replay
-from observer.reports.video import copy_if_playable, frame_clock
+from observer.reports.video import copy_if_playable, frame_clock, yuv_frames
 from observer.reports.watch import footage, pages, player, write_watch_report
 from observer.watched import WatchedClip
 
@@ -178,7 +178,7 @@ def test_the_replay_keeps_the_sound_in_step(tmp_path, start_ms, sound_from_s):
     replay = Stimulus(path)
     assert replay.duration_ms == 2000 - start_ms
     early, late = replay.frames_at([200, 1200])
-    assert early[20, 160] == pytest.approx(RED, abs=12)
+    assert early[20, 160].tolist() == pytest.approx(RED, abs=12)
     assert late[90, 240, 1] > 180 > 70 > early[90, 240, 1]
 
 
@@ -186,3 +186,28 @@ def test_a_silent_still_of_odd_size_makes_a_replay(tmp_path):
     cv2.imwrite(str(tmp_path / "a.png"), np.zeros((181, 321, 3), np.uint8))
     path = write_replay(tmp_path / "replay.mp4", *watched(Stimulus(tmp_path / "a.png", duration_ms=400)))
     assert Stimulus(path).duration_ms == 400
+
+
+@pytest.mark.parametrize(("matrix", "full_range"), [("ITU709", False), ("ITU709", True), ("ITU601", True)])
+def test_footage_keeps_its_colours_whatever_the_clips_matrix_and_range(tmp_path, matrix, full_range):
+    tags = f"colormatrix={'bt709' if matrix == 'ITU709' else 'smpte170m'}:fullrange={'on' if full_range else 'off'}"
+    with av.open(str(tmp_path / "a.mkv"), "w") as container:
+        stream = container.add_stream("libx264", rate=25, options={"x264-params": tags}, width=64, height=64)
+        frame = av.VideoFrame.from_ndarray(np.full((64, 64, 3), RED, np.uint8), format="rgb24")
+        frame = frame.reformat(
+            format="yuv420p", dst_colorspace=matrix, dst_color_range="JPEG" if full_range else "MPEG"
+        )
+        for _ in range(3):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame.to_ndarray(), format="yuv420p")))
+        container.mux(stream.encode())
+    for size_px in ((64, 64), (32, 32)):
+        (picture,) = yuv_frames(Stimulus(tmp_path / "a.mkv"), [0], size_px)
+        assert cv2.cvtColor(picture, cv2.COLOR_YUV2RGB_I420)[8, 8].tolist() == pytest.approx(RED, abs=5)
+
+
+def test_a_second_report_reuses_the_footage_of_the_same_stretch_only(tmp_path, monkeypatch):
+    path = make_video(tmp_path / "a.mp4")
+    clips = [watched(Stimulus(path, start_ms, duration_ms=400))[0] for start_ms in (100, 1100)]
+    red, blue = (footage.footage(clip, tmp_path / "f.mp4") for clip in clips)
+    monkeypatch.setattr(footage, "write_mp4", None)
+    assert footage.footage(clips[0], tmp_path / "f.mp4") == red != blue

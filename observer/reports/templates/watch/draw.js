@@ -127,11 +127,12 @@ function drawAgreement(canvas) {
     const known = values.subarray(i, i + per).filter(Number.isFinite);
     if (known.length) curve.push([i * stepMs / data.durationMs * width, known.reduce((a, b) => a + b) / known.length]);
   }
-  const yOf = (share) => height * (1 - 0.97 * share);
+  const top = [0.2, 0.4, 0.6, 1].find((limit) => curve.every(([, share]) => share <= limit));
+  const yOf = (share) => height * (1 - 0.97 * share / top);
   chart.fillStyle = "#1e2734";
   chart.fillRect(0, 0, width, height);
   chart.fillStyle = "#384559";
-  chart.fillRect(0, yOf(0.5), width, 1);
+  chart.fillRect(0, yOf(top / 2), width, 1);
   if (curve.length) {
     chart.moveTo(curve[0][0], height);
     for (const [x, share] of [...curve, [width, curve.at(-1)[1]], [width, 0]]) chart.lineTo(x, yOf(share));
@@ -139,9 +140,10 @@ function drawAgreement(canvas) {
     chart.fill();
   }
   chart.fillStyle = "#ffc04d";
-  const tall = data.cutsMs.length < 40 ? height : height / 10;
-  for (const ms of data.cutsMs) chart.fillRect(ms / data.durationMs * width, 0, devicePixelRatio, tall);
+  if (data.cutsMs.length < width / 12) {  // any more would hide the curve
+    for (const ms of data.cutsMs) chart.fillRect(ms / data.durationMs * width, 0, devicePixelRatio, height);
+  }
   [chart.fillStyle, chart.font, chart.textAlign] = ["#c5cedb", `${11 * devicePixelRatio}px system-ui, sans-serif`, "right"];
-  chart.fillText("100% agree", width - 4, 13 * devicePixelRatio);
-  chart.fillText("50%", width - 4, yOf(0.5) - 3);
+  chart.fillText(`${100 * top}% agree`, width - 4, 13 * devicePixelRatio);
+  chart.fillText(`${50 * top}%`, width - 4, yOf(top / 2) - 3);
 }
