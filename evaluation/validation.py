@@ -32,8 +32,9 @@ def refuse_empty(path: Path, table: pd.DataFrame, columns: list[str]) -> None:
         refuse(path, table, table[column].isna(), column, "is empty")
 
 
-def _spelling(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+def identity(name: str) -> str:
+    """What the ways of typing one name share: `Ann`, `ann ` and `ANN.` are one person."""
+    return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")
 
 
 def checked_stimuli(path: Path, table: pd.DataFrame) -> pd.DataFrame:
@@ -52,7 +53,7 @@ def checked_stimuli(path: Path, table: pd.DataFrame) -> pd.DataFrame:
             table[column] = table[column].astype(int)
     table["group"] = table.group.fillna(table.stimulus) if "group" in table else table.stimulus
     if "split" in table:
-        table["split"] = table.split.map(_spelling, na_action="ignore")
+        table["split"] = table.split.map(identity, na_action="ignore")
     return table
 
 
@@ -66,7 +67,7 @@ def checked_gaze(
     for column in ["viewer"] if stimuli is not None else ["viewer", "stimulus"]:
         spellings: dict[str, str] = {}
         for name in table[column].unique():
-            if (other := spellings.setdefault(_spelling(name), name)) != name:
+            if (other := spellings.setdefault(identity(name), name)) != name:
                 refuse(path, table, table[column] == name, column, f"is also spelt {other!r}; use one spelling")
     if "x_px" not in columns:
         refuse(path, table, table.duplicated(keys), "viewer", "is listed twice for this stimulus; add a trial column")

@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 
 import pandas as pd
 
-from observer.evaluation.importing.names import PERSONAL, extended, identity, without
+from observer.evaluation.importing.names import PERSONAL, extended, without
 from observer.evaluation.importing.setup import bare_name
 from observer.evaluation.importing.sources import Source
+from observer.evaluation.validation import identity
 
 PUBLIC_CODE = re.compile(r"diem\d+s\d+\w?|sub-[A-Za-z]{0,4}\d+")  # their publishers' own pseudonyms
 

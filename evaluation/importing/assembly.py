@@ -99,7 +99,6 @@ def _columns(trial: Trial, mapped: Mapped, unit: str) -> dict[str, np.ndarray]:
         columns = {"time_ms": trial.time_ms.round(3)}
     else:
         columns = {"onset_ms": trial.time_ms.round(3), "duration_ms": trial.duration_ms.round(3)}
-        mapped.xy_px[(trial.xy == 0).all(axis=1)] = np.nan  # Tobii's mark for a fixation off the picture
     columns |= {"x_px": mapped.xy_px[:, 0].round(3), "y_px": mapped.xy_px[:, 1].round(3)}
     if np.isnan(mapped.xy_px).all() and not np.isnan(trial.xy).all():  # keep what cannot be put in pixels yet
         columns |= {f"x_{unit}_raw": trial.xy[:, 0], f"y_{unit}_raw": trial.xy[:, 1]}

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from observer.evaluation.delimited import column_key
 from observer.evaluation.importing.setup import Setup, Stimuli, bare_name
+from observer.evaluation.readers.layout import MEDIA_SUFFIX
 from observer.evaluation.readers.recording import Message, Recording
-from observer.evaluation.readers.tabular import MEDIA_SUFFIX
 
 FIGURE = r"\s+(-?\d+(?:\.\d+)?)"
 FRAME = re.compile(rf"!V VFRAME{FIGURE * 3}\s+(.+?{MEDIA_SUFFIX}|.+)", re.I)

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from observer.evaluation.tables import read_table, write_table
+from observer.evaluation.validation import identity
 
 KEY_COLUMNS = ("viewer", "name")
 PERSONAL = re.compile(
@@ -39,11 +40,6 @@ def write_key(key: pd.DataFrame, path: Path) -> None:
         staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)
-
-
-def identity(name: str) -> str:
-    """`Ann` and `ann ` are one person."""
-    return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")
 
 
 def extended(key: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from observer.evaluation.delimited import column_key
 from observer.evaluation.readers.description import squeezed
-from observer.evaluation.readers.tabular import MEDIA_SUFFIX
+from observer.evaluation.readers.layout import MEDIA_SUFFIX
 
 ORIGINS = ("top-left", "bottom-left", "centre", "centre-up")
 PLACEMENTS = ("fit", "native", "stretch", "picture")
@@ -36,6 +36,7 @@ class Setup:
     screen_cm: tuple[float, ...] | None = None
     distance_cm: float | None = None
     px_per_deg: float | None = None
+    zero_is_lost: bool = True
 
 
 def template(key: str, text: str, start: str, end: str) -> re.Pattern[str]:

@@ -13,8 +13,9 @@ import pandas as pd
 
 from observer.evaluation.importing.marks import Mark, Place, find_marks, variables
 from observer.evaluation.importing.setup import Setup, Stimuli
+from observer.evaluation.readers.layout import MEDIA_SUFFIX
 from observer.evaluation.readers.recording import Recording
-from observer.evaluation.readers.tabular import BOX, MEDIA_SUFFIX
+from observer.evaluation.readers.tabular import BOX
 
 SACCADE_MS = 40.0  # put between fixations whose onsets were not recorded
 OWN_CLOCK_MS, RESTARTED_CLOCK_MS = 2000.0, 60_000.0  # a trial that starts later is not on its stimulus's clock
@@ -122,6 +123,8 @@ def split_trials(found: Recording, setup: Setup, stimuli: Stimuli, stimulus: str
         facts = {name.removeprefix("fact:"): value for name, value in facts.items()} | variables(said[number])
         time_ms, xy = numbers["time_ms"][part], np.column_stack([numbers["x"][part], numbers["y"][part]])
         duration_ms = numbers["duration_ms"][part] if "duration_ms" in numbers else None
+        if duration_ms is not None and setup.zero_is_lost:
+            xy[(xy == 0).all(axis=1)] = np.nan  # the fixation took place, but where is not known
         if duration_ms is None:
             time_ms = spread(time_ms)
         elif not found.has_onsets:

@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from observer.evaluation.delimited import candidate_headers, column_key, head_lines
-from observer.evaluation.importing.names import identity
 from observer.evaluation.tables import read_table, write_table
+from observer.evaluation.validation import identity
 
 
 def viewer_tables(folder: Path) -> list[Path]:

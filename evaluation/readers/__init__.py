@@ -8,8 +8,9 @@ from observer.evaluation.delimited import NUMBER, Sheet, candidate_headers, head
 from observer.evaluation.readers import bids, eyelink
 from observer.evaluation.readers.description import squeezed
 from observer.evaluation.readers.formats import DIEM, DIEM_NAMES, FORMATS, with_columns
+from observer.evaluation.readers.layout import Layout, Wishes, headerless
 from observer.evaluation.readers.recording import Recording, UnknownFormatError
-from observer.evaluation.readers.tabular import Layout, Wishes, headerless, read_layout
+from observer.evaluation.readers.tabular import read_layout
 
 __all__ = ["Recording", "UnknownFormatError", "Wishes", "read_recording"]
 
@@ -60,7 +61,8 @@ def _recognised(path: Path, head: list[str], wishes: Wishes) -> Layout:
         }
         if all(key and key in keys for key in named.values()):
             for form in FORMATS:
-                if (layout := Layout(sheet, with_columns(form, named) if named else form, keys)).fits():
+                layout = Layout(sheet, with_columns(form, named) if named else form, keys)
+                if layout.fits() and (form.generic or Layout(sheet, form, keys).gaze()):
                     return layout
     names = [name for name in (seen.names if seen else []) if name]
     listed = f"; its columns are {', '.join(name[:30] for name in islice(names, 15))}" * bool(names)

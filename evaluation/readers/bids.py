@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from observer.evaluation.delimited import Sheet
+from observer.evaluation.readers.context import UNIT_WORDS
 from observer.evaluation.readers.description import squeezed
 from observer.evaluation.readers.formats import BIDS
+from observer.evaluation.readers.layout import Layout, Wishes, headerless
 from observer.evaluation.readers.recording import MS_PER, Message, Recording, UnknownFormatError
-from observer.evaluation.readers.tabular import UNIT_WORDS, Layout, Wishes, headerless, read_layout
+from observer.evaluation.readers.tabular import read_layout
 from observer.evaluation.tables import read_table
 
 NAME = re.compile(r"(.+)_(physio|eyetrack)\.tsv(\.gz)?", re.I)

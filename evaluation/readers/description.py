@@ -66,6 +66,7 @@ class Format:
     clock: str = "first"
     onset: str | None = None
     offset: str | None = None
+    generic: bool = False  # made or edited by hand, so oddities are faults and not the vendor's habits
 
 
 def point(x: str, *valid: Rule) -> tuple[Eye, ...]:

@@ -280,6 +280,7 @@ TABLE = Format(
     stimulus="(stimulus|stim|video|movie|clip|film|image|picture|img|media)(id|name|file|filename)?",
     trial="trial(id|index|nr|no|num|number)?",
     message="message msg marker",
+    generic=True,
     clock="auto",
 )
 TABLE_FIXATIONS = replace(
@@ -305,6 +306,7 @@ def with_columns(form: Format, named: dict[str, str]) -> Format:
     changes: dict = {role: column for role, column in named.items() if role not in ("x", "y", "valid")}
     if "x" in named:
         changes["gaze"] = (Gaze((Eye(named["x"], named["y"]),), None),)
+    changes |= {f"{role}_unit": None for role in ("time", "duration") if role in named}
     if "valid" in named:
         changes["flag"] = named["valid"]
     return replace(form, **changes)

@@ -112,6 +112,7 @@ def import_recordings(
         _sizes("screen_cm", screen_cm, (1, 2)),
         None if distance_cm is None else number("distance_cm", distance_cm, above=True),
         None if px_per_deg is None else number("px_per_deg", px_per_deg, above=True),
+        flag("zero_is_lost", zero_is_lost),
     )
     if px_per_deg and (screen_cm or distance_cm):
         raise ValueError("give px_per_deg, or screen_cm with distance_cm, but not both")
@@ -125,7 +126,7 @@ def import_recordings(
         raise ValueError(f"out={out} holds {inside[0]}, which is being imported; choose another folder")
     asked = conditions.split(",") if isinstance(conditions, str) else [str(name) for name in conditions]
     time_unit = time_unit and one_of("time_unit", time_unit, MS_PER)
-    wishes = Wishes(_columns(columns), asked, shown.by_key.keys(), time_unit, flag("zero_is_lost", zero_is_lost))
+    wishes = Wishes(_columns(columns), asked, shown.by_key.keys(), time_unit, zero_is_lost)
     with progress("Reading", len(files)) as advance:
         sources, passed = read_sources(files, wishes, setup, shown, advance)
     names = pseudonymise(sources, known) if pseudonyms else None
@@ -138,7 +139,7 @@ def import_recordings(
     # Paths and viewer= may hold names, so run.json has neither.
     config = {"pattern": pattern, "onset": onset, "offset": offset, "columns": wishes.columns, "time_unit": time_unit}
     config |= {name: value for name, value in vars(setup).items() if name not in ("viewer", "stimulus", *config)}
-    run = {"paths": list(result.files), "config": config | {"zero_is_lost": zero_is_lost, "pseudonyms": pseudonyms}}
+    run = {"paths": list(result.files), "config": config | {"pseudonyms": pseudonyms}}
     with result_folder(out, overwrite, "import", run) as folder:
         _write(result, made.files, folder, flag("report", report))
         if key_file and names is not None:

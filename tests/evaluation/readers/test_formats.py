@@ -100,6 +100,7 @@ CASES = {
     ),
     "table with Tobii's codes": ("time,x,y,validity\n0,10,20,0\n4,10,20,4\n8,30,40,0\n", SAMPLES),
     "table of two eyes": ("time_us,lx,ly,rx,ry\n0,8,18,12,22\n4000,0,0,NaN,NaN\n8000,,,30,40\n", SAMPLES),
+    "table with messages": ("time,x,y,message\n0,10,20,\n2,,,go\n4,,,\n8,30,40,stop\n", SAMPLES),
     "table with a pupil": ("timestamp,x,y,pupil\n0,10,20,3\n4,10,20,0\n8,30,40,3\n", SAMPLES),
     "table_fixations": ("Start (s),Duration (ms),X,Y\n0,200,10,20\n0.3,100,30,40\n", FIXATIONS),
 }
@@ -130,7 +131,9 @@ def test_columns_named_by_the_user(tmp_path, content, columns):
     (path := tmp_path / "a.txt").write_text(content)
     with pytest.raises(ValueError, match=r"name its columns with columns\.time="):
         read_recording(path)
-    np.testing.assert_allclose(rows_of(read_recording(path, Wishes(columns))), np.array(SAMPLES, float))
+    found = read_recording(path, Wishes(columns))
+    assert found.format == "table"
+    np.testing.assert_allclose(rows_of(found), np.array(SAMPLES, float))
 
 
 def test_the_pupils_own_position_is_not_gaze(tmp_path):

@@ -136,6 +136,14 @@ def test_rows_in_any_order(tmp_path):
     assert fixations.groupby(["viewer", "stimulus"]).x_px.apply(list).tolist() == [list(range(1, 10))] * 4
 
 
+def test_a_slip_in_typing_a_name_does_not_split_a_trial(tmp_path):
+    text = "subject,clip,time,x,y\nANNA,beach,0,5,5\nanna,Beach.,10,5,5\nanna,beach,20,5,5\n"
+    trials = import_recordings(write(tmp_path / "a.csv", text), pseudonyms=False).corpus.trials
+    assert trials.to_numpy().tolist() == [["beach", "anna"]]
+    with pytest.raises(ValueError, match="row 2: the viewer is missing"):
+        import_recordings(write(tmp_path / "a.csv", text.replace("ANNA", "")))
+
+
 def test_a_whole_diem_download(tmp_path, clips):
     for name in ("beach", "city"):
         (video := tmp_path / "diem" / name / "video").mkdir(parents=True)
