@@ -79,5 +79,6 @@ def _check_drawn(path: Path, table: pd.DataFrame) -> None:
     moves = table.time_ms > table.time_ms.groupby([key[name] for name in key], dropna=False).transform("min")
     repeats = ~moves & key.assign(time_ms=table.time_ms).duplicated()
     refuse(path, table, repeats, "area", "starts with two boxes at once; tell them apart in a column named part")
+    refuse(path, table, table.left_px.isna().groupby(table.area).transform("all"), "area", "has no box in any row")
     spelling = table.area.groupby(table.area.str.casefold()).transform("first")
     refuse(path, table, table.area != spelling, "area", "is also spelt in another case; use one spelling")
