@@ -93,8 +93,8 @@ def _cast(seed: int | None) -> tuple[list[Look], Room, list[Container], Toy]:
     def shuffled(options: list) -> list:
         return options if seed is None else [options[index] for index in rng.permutation(len(options))]
 
-    traits = zip(*map(shuffled, [SKINS, HAIRS, EYES, SHIRTS, HAIRSTYLES, [False, False, True]]), strict=False)
-    looks = [Look(*row) for row in traits][:2]
+    traits: list[list] = [SKINS, HAIRS, EYES, SHIRTS, HAIRSTYLES, [False, False, True]]
+    looks = [Look(*row) for row in zip(*map(shuffled, traits), strict=False)][:2]
     wall, wood, accent, window_x, spread = (
         shuffled(options)[0] for options in (WALLS, WOODS, ACCENTS, [1050, 470, 760], [270, 240, 300])
     )

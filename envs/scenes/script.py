@@ -164,7 +164,7 @@ class Script:
         """Left, top, right and bottom in pixels of each entity that can be seen at a time of the clip."""
         shot, story_ms = self.shot_at(time_ms)
         scale, offset = self.camera(shot)
-        seen = {}
+        seen: dict[str, tuple[float, ...]] = {}
         for name, corners in self._stage_boxes(shot.setting, story_ms).items():
             pixels = np.reshape(corners, (2, 2)) * scale + offset
             left, top, right, bottom = pixels.clip(0, (self.width_px, self.height_px)).ravel().tolist()

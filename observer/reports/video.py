@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from pathlib import Path
+from typing import Any, cast
 
 import av
 import cv2
@@ -40,8 +41,8 @@ def yuv_frames(stimulus: Stimulus, times_ms: Iterable[float], size_px: tuple[int
     scaler = VideoReformatter()
     for frame in stimulus.shown_at(times_ms):
         if frame.format.name == "yuv420p" and frame.side_data.get("DISPLAYMATRIX") is None:
-            colours = {"dst_colorspace": "ITU601", "src_color_range": frame.color_range, "dst_color_range": "MPEG"}
-            yield scaler.reformat(frame, *size_px, interpolation="AREA", **colours).to_ndarray()
+            ranges: dict[str, Any] = {"src_color_range": frame.color_range, "dst_color_range": "MPEG"}
+            yield scaler.reformat(frame, *size_px, dst_colorspace="ITU601", interpolation="AREA", **ranges).to_ndarray()
         else:
             yield as_yuv(stimulus.rgb(frame, size_px, scaler))
 
@@ -65,7 +66,7 @@ def write_mp4(
         audio = container.add_stream("aac", rate=SOUND_HZ, layout="stereo") if heard else None
         for index, picture in enumerate(pictures):
             container.mux(video.encode(av.VideoFrame.from_ndarray(picture, format="yuv420p")))
-            while audio and heard and heard.time < (index + 1) / rate:
+            while audio and heard and (heard.time or 0) < (index + 1) / rate:
                 container.mux(audio.encode(heard))
                 heard = next(sound, None)
         container.mux(video.encode())
@@ -92,7 +93,7 @@ def _sound(stimulus: Stimulus) -> Iterator[av.AudioFrame]:
             try:
                 graph.push(frame)
                 while True:
-                    yield graph.pull()
+                    yield cast(av.AudioFrame, graph.pull())
             except av.BlockingIOError:
                 continue
             except av.EOFError:

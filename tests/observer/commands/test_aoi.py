@@ -87,7 +87,7 @@ def test_a_spreadsheets_file_reads_like_a_clean_one(tmp_path):
         (HEAD, "lists no areas"),
         (HEAD + "door,100,0,0,100\n", "row 2: right_px 0 is less than left_px"),
         (HEAD + "door,0,0,,100\n", "row 2: right_px is empty"),
-        (HEAD + "door,0,0,9,9\nTotal,,,,\n", "row 3: area 'Total' has no box"),
+        (HEAD + "door,0,0,9,9\ndor,,,,\n", "row 3: area 'dor' has no box"),
         (HEAD + "door,0,0,.5,.5\n", "give pixels"),
         (HEAD + "door,0,0,9,9\ndoor,20,0,29,9\n", "two boxes at once"),
         (HEAD + "door,0,0,9,9\nDoor,20,0,29,9\n", "one spelling"),
