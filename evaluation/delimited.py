@@ -112,6 +112,7 @@ class Sheet:
             if row > MOST_ROWS:
                 raise ValueError(f"{self.path} is past the limit of {MOST_ROWS:,} rows")
             yield cells[list(columns)]
+        pa.default_memory_pool().release_unused()
 
     def _parse(self, text: str, width: int, columns: list[int], row: int) -> tuple[pd.DataFrame, dict[int, list[str]]]:
         """Arrow takes only rows of one width. The others (messages, mostly) are split here and put back."""

@@ -55,6 +55,8 @@ def _hide_in_record(source: Source, viewers: dict[str, str], aliases: list[str],
         source.label = first + source.recording.path.suffix
     known = {} if source.by_file_name else viewers
     for name, pseudonym in (dict.fromkeys(aliases, first) | known).items():
+        if source.by_pattern and name in known:  # however short, it is known to be there
+            source.label = re.sub(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", pseudonym, source.label, count=1)
         if not PUBLIC_CODE.fullmatch(name):
             source.label = without(source.label, [name], pseudonym, parts=True)
     if lacking := source.about.get("stimuli_without_file"):

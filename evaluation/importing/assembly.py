@@ -21,7 +21,8 @@ from observer.evaluation.importing.trials import SACCADE_MS, Trial
 from observer.evaluation.validation import MOST_MS, checked_stimuli
 
 UNNAMED = "unnamed"
-RESERVED = ("stimulus", "viewer", "trial")
+NAMES = ("stimulus", "viewer")
+RESERVED = (*NAMES, "trial")
 MISSING = {
     "stimuli": "no trial has a stimulus file: give the folder that holds them, named as in stimuli.csv",
     "stimulus": "nothing names the stimulus: set stimulus=, pattern=, columns.stimulus= or onset=",
@@ -73,7 +74,9 @@ def assemble(sources: list[Source], setup: Setup, stimuli: Stimuli) -> Assembled
     corpus = Corpus(listed, trials=pd.DataFrame(facts).drop(columns=unwanted), **gaze)
     del tables, gaze
     sources_of = {listed.file[at]: files[name] for at, name in enumerate(listed.stimulus) if name in files}
-    return Assembled(_with_events(corpus, notes), pd.DataFrame(quality).drop(columns=unwanted), sources_of, notes)
+    corpus = _with_events(corpus, notes)
+    gaze = {kind: _spelt(table) for kind in ("samples", "fixations") if (table := getattr(corpus, kind)) is not None}
+    return Assembled(replace(corpus, **gaze), pd.DataFrame(quality).drop(columns=unwanted), sources_of, notes)
 
 
 def _drop_repeated_lists(sources: list[Source]) -> list[str]:
@@ -109,7 +112,15 @@ def _stacked(parts: list[tuple[dict[str, Any], dict[str, np.ndarray]]], unwanted
     names = dict.fromkeys(name for _, columns in parts for name in columns)
     for _, columns in parts:
         columns |= {name: np.full(len(columns["x_px"]), np.nan) for name in names if name not in columns}
-    return stack([({k: value for k, value in key.items() if k not in unwanted}, columns) for key, columns in parts])
+    # Names are categories until the detector is done: spelt out, they would double the peak of memory.
+    keys = pd.DataFrame([key for key, _ in parts]).drop(columns=unwanted).astype(dict.fromkeys(NAMES, "category"))
+    table = stack([({"part": at}, columns) for at, (_, columns) in enumerate(parts)])
+    return pd.concat([keys.take(table.pop("part")).reset_index(drop=True), table], axis=1)
+
+
+def _spelt(table: pd.DataFrame) -> pd.DataFrame:
+    names = {name: table[name].astype("category").cat for name in NAMES}
+    return table.assign(**{name: one.categories.astype(str).array.take(one.codes) for name, one in names.items()})
 
 
 def _quality(trial: Trial, mapped: Mapped) -> dict[str, float]:
@@ -151,7 +162,8 @@ def _row(
     duration_ms = picture.duration_ms if math.isfinite(picture.duration_ms) else max(lengths_ms)
     if duration_ms > MOST_MS:
         raise ValueError(f"a trial lasts {duration_ms / 3.6e6:,.0f} hours: set time_unit= or clock=first")
-    row = {"stimulus": name, "file": f"stimuli/{name}{files[name].suffix}" if name in files else None}
+    file = f"stimuli/{name}{files[name].suffix}" if name in files else None
+    row: dict[str, Any] = {"stimulus": name, "file": file}
     row |= {"width_px": float(picture.width_px), "height_px": float(picture.height_px), "fps": round(picture.fps, 3)}
     row |= {"duration_ms": round(duration_ms, 3), "px_per_deg": round(math.sqrt(x * y), 3), "group": name}
     return row | ({"px_per_deg_x": x, "px_per_deg_y": y} if abs(x / y - 1) > 0.02 else {})

@@ -27,6 +27,7 @@ class Source:
     about: dict[str, Any]
     trials: list[Trial] = field(default_factory=list)
     by_file_name: bool = False  # nothing but the file's name says who the viewer is
+    by_pattern: bool = False
     missing: list[str] = field(default_factory=list)
 
 
@@ -99,7 +100,9 @@ def _split(source: Source, setup: Setup, stimuli: Stimuli) -> None:
         if not (match := setup.pattern.search(unicodedata.normalize("NFC", found.path.absolute().as_posix()))):
             raise ValueError(f"{found.path} does not match pattern=")
         fields = match.groupdict()
-    viewer, stimulus = setup.viewer or fields.pop("viewer", None), fields.pop("stimulus", None)
+        source.by_pattern = "viewer" in fields
+    viewer, stimulus = fields.pop("viewer", None), fields.pop("stimulus", None)
+    found.aliases, viewer = (*found.aliases, viewer or ""), setup.viewer or viewer
     source.trials = list(split_trials(found, setup, stimuli, setup.stimulus or stimulus or found.stimulus))
     if setup.onset and not source.trials:
         found.notes.append("a file has no message that matches onset=, and is left out")

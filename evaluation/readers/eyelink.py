@@ -13,11 +13,12 @@ from observer.evaluation.delimited import NUMBER, text_blocks
 from observer.evaluation.readers.recording import Message, Recording, mean_of_eyes
 
 SAMPLE = r"^\d+([.,]\d+)?(\s+[-+.,\deE]+){3}"
+OPENING = re.compile(r"\*\* (CONVERTED FROM|TYPE: EDF)|(MSG|START)\s+\d+\s|[SE]FIX [LR]\s")
 WORDS = ("MSG", "START", "END", "SAMPLES", "EFIX", "**")
 
 
 def is_asc(head: list[str]) -> bool:
-    return any(re.match(r"\*\* (CONVERTED FROM|TYPE: EDF)|(MSG|START)\s+\d+\s|[SE]FIX [LR]\s", line) for line in head)
+    return any(map(OPENING.match, head))
 
 
 def read_asc(path: Path, zero_is_lost: bool) -> Recording:
@@ -32,7 +33,7 @@ def read_asc(path: Path, zero_is_lost: bool) -> Recording:
             if (fields := line.split(maxsplit=1)) and fields[0] in WORDS and len(fields) > 1:
                 lines[fields[0]].append(fields[1].strip())
                 if fields[0] in ("START", "SAMPLES"):
-                    changes.append(number)
+                    changes.append(int(number))
                     eyes.append(both_eyes := "LEFT" in line and "RIGHT" in line)
         binocular = np.array(eyes)[np.searchsorted(changes, np.flatnonzero(is_sample)) - 1]
         parts.append(_samples(block.filter(is_sample), binocular, zero_is_lost))

@@ -10,6 +10,7 @@ from observer.evaluation.readers.description import Format, Gaze, locate, squeez
 
 MEDIA_SUFFIXES = "mp4 m4v avi xvd mov mkv webm wmv mpg mpeg m2t mts ogv gif png jpg jpeg bmp tif tiff webp".split()  # noqa: SIM905
 MEDIA_SUFFIX = rf"\.(?:{'|'.join(MEDIA_SUFFIXES)})\b"
+WORDY = re.compile(r"^.*[^\W\d_].*$", re.M)
 CONDITION = re.compile(r"(.*condition|cond|group|task|block|item|prompt|list|trialtype)(id|name|\d)?")
 
 
@@ -69,10 +70,8 @@ class Layout:
             raise ValueError(f"{self.sheet.path} has no column {unknown[0]!r} for conditions")
         found, unnamed = {}, not (self.has(self.form.stimulus) or self.form.message_rows)
         for at, key in enumerate(self.keys):
-            cells = set(self.first_cells(at)) if unnamed else ()
-            media = any(re.search(MEDIA_SUFFIX, cell, re.I) for cell in cells) or any(
-                squeezed(cell) in wishes.stimuli for cell in cells if re.search(r"[^\W\d_]", cell)
-            )
+            words = set(WORDY.findall("\n".join(self.first_cells(at)))) if unnamed else ()
+            media = any(re.search(MEDIA_SUFFIX, word, re.I) or squeezed(word) in wishes.stimuli for word in words)
             if key in asked or (at not in taken and (media or CONDITION.fullmatch(key))):
                 found[f"fact:{column_key(self.sheet.names[at])}"] = at
         return found

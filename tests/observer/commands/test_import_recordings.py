@@ -214,6 +214,11 @@ def test_no_name_reaches_the_corpus(tmp_path, clips, case):
     assert (tmp_path / "c-key.csv").stat().st_mode & 0o077 == 0
 
 
+def test_even_a_short_name_leaves_the_file_name_if_the_pattern_points_at_it(tmp_path):
+    result = import_recordings(write(tmp_path / "Al_beach.csv", GAZE), pattern="<viewer>_<stimulus>")
+    assert list(result.files) == ["v01_beach.csv"]
+
+
 def test_withdrawal_leaves_no_trace_and_the_others_as_they_were(cli, tmp_path, clips):
     paths = [write(tmp_path / f"{name}_beach.csv", GAZE) for name in ("Rosalind", "Barnaby", "007")]
     settings = {"stimuli": clips, "out": tmp_path / "c", "px_per_deg": 30, "overwrite": True}
