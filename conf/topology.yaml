@@ -9,7 +9,7 @@ rate_hz: null      # read the samples at this lower rate
 window_ms: null    # cut each viewing into windows of this length
 keep_blinks: false # true keeps the wild samples beside each loss, which are the lid and not the eye
 labels: null       # a table of stimulus, viewer or both, and a label to classify
-label: null        # its column of labels; null is `label`, or else the first other column
+label: null        # its column of labels; null is `label`, or else the only column of text
 by: null           # classify these columns of trials.csv or stimuli.csv instead
 sensitivity: true  # when classifying, also vary tau, dimension and the rate
 match: auto        # give a simulated corpus the other's rate, noise and loss; true does so to the first, false never

@@ -45,7 +45,7 @@ class Detector:
     def named(cls, text: str) -> "Detector":
         if not (found := re.fullmatch(r"(adaptive|ivt) (\d+\.?\d*) ms(?: (\d+\.?\d*) deg/s)?", str(text).strip())):
             raise ValueError(f"the detector column holds {text!r}, not a setting such as '{cls()}'")
-        return cls(found[1], *(float(value) for value in found.groups()[1:] if value))
+        return cls(found[1], float(found[2]), float(found[3] or cls.threshold_deg_s))
 
     def __call__(
         self, time_ms: np.ndarray, xy_deg: np.ndarray, interval_ms: float | None = None, still: bool = False

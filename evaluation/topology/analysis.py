@@ -141,7 +141,9 @@ def cautions(measured: Measured, label: pd.Series | None, source: str, embedding
     }
     if label is not None:
         typical = lengths.groupby(label).median()
+        sizes = ", ".join(f"{name} ({count:,})" for name, count in label.value_counts(sort=False).items())
         found |= {
+            f"The classes are {sizes}.": True,
             "Each stimulus has one label, so recognising the stimulus is enough unless stimuli are new.": (
                 label.groupby(rows.stimulus).nunique().max() == 1
             ),

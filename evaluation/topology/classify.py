@@ -32,9 +32,9 @@ def folds(units: pd.DataFrame, split: str, seed: int) -> Iterator[tuple[np.ndarr
     """Masks of training and test rows. Each row is tested once, by a forest that saw nothing held out with it."""
     dealt = [_deal(units[unit].to_numpy(), units.label.to_numpy(), seed) for unit in SPLITS[split]]
     for block in product(*(np.unique(fold) for fold in dealt)):
-        same = np.array([fold == k for fold, k in zip(dealt, block, strict=True)])
-        if same.all(axis=0).any():
-            yield ~same.any(axis=0), same.all(axis=0)
+        agreeing = np.sum([fold == k for fold, k in zip(dealt, block, strict=True)], axis=0)
+        if (agreeing == len(dealt)).any():
+            yield agreeing == 0, agreeing == len(dealt)
 
 
 def _deal(unit: np.ndarray, label: np.ndarray, seed: int) -> np.ndarray:

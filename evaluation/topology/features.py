@@ -32,7 +32,8 @@ def shape_of(series: Series, embedding: Embedding, raw: Diagrams | None = None) 
     diagrams = {
         name: raw if name == "raw" and raw else rips(cloud, embedding.landmarks) for name, cloud in clouds.items()
     }
-    facts, features = {"tau": tau, "tau_ms": tau * series.interval_ms}, {}
+    facts = {"tau": tau, "tau_ms": tau * series.interval_ms}
+    features: dict[str, float] = {}
     for name, found in diagrams.items():
         facts |= {f"{name}_points": len(clouds[name]), f"{name}_error_deg": found.error}
         for degree, bars in enumerate(found.bars):

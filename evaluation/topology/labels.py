@@ -12,14 +12,23 @@ MOST_CLASSES = 20
 
 
 def read_labels(labels: str | Path | pd.DataFrame, column: str | None) -> pd.DataFrame:
-    """The key columns that the table has, and `label`: `column`, or the one called label, or the first other."""
+    """The key columns that the table has, and `label`: `column`, or the one called label, or the only one of text."""
     table, name = (labels, "labels") if isinstance(labels, pd.DataFrame) else (read_table(labels), labels)
     keys, others = [key for key in KEYS if key in table], [other for other in table if other not in KEYS]
     if not keys or not others:
         raise ValueError(f"{name} needs a stimulus or viewer column, or both, and a column of labels")
-    column = ("label" if "label" in others else others[0]) if column is None else str(column)
+    if column is None:
+        texts = [other for other in others if table[other].dtype.kind not in "iuf"]
+        if len(likely := ["label"] if "label" in others else texts or others) > 1:
+            raise ValueError(f"{name} could be classified by {' or '.join(likely)}; choose with label=")
+        column = likely[0]
+    column = str(column)
     if (column := column if column in others else column_key(column)) not in others:
         raise ValueError(f"{name} has no column {column!r} of labels; it has {', '.join(others)}")
+    spellings = pd.Series(table[column].dropna().unique()).astype(str)
+    for _, alike in spellings.groupby(spellings.str.normalize("NFKC").str.casefold().str.strip(". ")):
+        if len(alike) > 1:
+            raise ValueError(f"{name} has the labels {' and '.join(map(repr, alike))}; spell one class one way")
     return table[keys].assign(label=table[column]).dropna().drop_duplicates()
 
 

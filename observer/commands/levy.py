@@ -29,7 +29,8 @@ class LevyResult:
     def summary(self) -> str:
         lines = []
         for row in self.fits[self.fits.part == "all"].itertuples():
-            lines.append(f"{row.corpus}, {row.n_steps:,} steps between {row.steps} ({row.n_zero:,} of zero length)")
+            counts = f"{row.n_zero:,} of zero length" + f"; {row.n_gaps:,} more span gaps" * bool(row.n_gaps)
+            lines.append(f"{row.corpus}, {row.n_steps:,} steps between {row.steps} ({counts})")
             lines.append(f"  {row.verdict}: {row.reason}")
             if pd.notna(row.exponent):
                 interval = f"{row.exponent_low:.2f} to {row.exponent_high:.2f}"

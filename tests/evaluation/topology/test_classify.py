@@ -44,12 +44,15 @@ def test_a_split_that_cannot_be_made_says_why():
 def test_labels(tmp_path):
     (path := tmp_path / "labels.csv").write_text("Viewer;Age;Mood\nv0;20;glad\nv1;30;sad\n")
     assert attach(ROWS, read_labels(path, "Mood"))[:3].fillna("").tolist() == ["glad", "sad", ""]
+    assert read_labels(path, None).equals(read_labels(path, "mood"))
     with pytest.raises(ValueError, match="it has age, mood"):
         read_labels(path, "height")
     for table, message in (
         ({"viewer": ["v0", "v0"], "label": [1, 2]}, "v0 two different labels"),
         ({"viewer": ["p1", "p2"], "label": [1, 2]}, "no label matches"),
         ({"viewer": ["v0", "v1"], "label": [1, 1]}, "not 1"),
+        ({"viewer": ["v0", "v1"], "label": ["sad", "Sad."]}, "'sad' and 'Sad.'"),
+        ({"viewer": ["v0", "v1"], "age": [1, 2], "height": [1, 2]}, "age or height"),
     ):
         with pytest.raises(ValueError, match=message):
             attach(ROWS, read_labels(pd.DataFrame(table), None))
