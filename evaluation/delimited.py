@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -57,7 +58,8 @@ def text_blocks(path: Path, errors: str = "strict", size: int = BLOCK_BYTES) -> 
 
 
 def head_lines(path: Path, errors: str = "strict") -> list[str]:
-    lines = re.split(r"\r\n|\r|\n", next(text_blocks(path, errors, 2**19), ""), maxsplit=HEAD_LINES)[:HEAD_LINES]
+    text = "".join(islice(text_blocks(path, errors, 2**18), 2))  # a lone quotation mark may cut the first short
+    lines = re.split(r"\r\n|\r|\n", text, maxsplit=HEAD_LINES)[:HEAD_LINES]
     if not any(line.strip() for line in lines):
         raise ValueError(f"{path} is empty")
     return [line[:100_000] for line in lines]
@@ -103,6 +105,8 @@ class Sheet:
                 text, skip = (parts[-1], 0) if len(parts) > skip else ("", skip - len(parts) + 1)
             if not text:
                 continue
+            if '"' in text:
+                text = self._closed(text, row, long_rows)
             cells, odd = self._parse(text, width, [*columns, *spare], row)
             long = [number for number, fields in odd.items() if any(fields[len(self.names) :])]
             long += list(cells.index[(cells[spare] != "").any(axis=1)][:1]) if spare else []
@@ -114,6 +118,20 @@ class Sheet:
             yield cells[list(columns)]
         pa.default_memory_pool().release_unused()
 
+    def _closed(self, text: str, row: int, lenient: bool) -> str:
+        """A quotation mark that opens a cell and never closes would swallow the rows after it."""
+        mark = re.escape(self.separator)
+        inside = r'[^"\r\n]' if lenient else r'[^"]'
+        quoted = rf'"(?:{inside}++|"")*+" *(?=[{mark}\r\n]|\Z)'
+
+        def cell(found: re.Match[str]) -> str:
+            if not (found[1] or lenient):
+                number = row + text.count("\n", 0, found.start())
+                raise ValueError(f"{self.path}, row {number}: a quotation mark is not closed")
+            return found[1] or "'"  # trackers log a typed quotation mark as it is
+
+        return re.sub(rf'(?<![^{mark}\r\n]) ?(?:({quoted})|")', cell, text)
+
     def _parse(self, text: str, width: int, columns: list[int], row: int) -> tuple[pd.DataFrame, dict[int, list[str]]]:
         """Arrow takes only rows of one width. The others (messages, mostly) are split here and put back."""
         odd: dict[int, list[str]] = {}
@@ -122,8 +140,6 @@ class Sheet:
             odd[row + found.number - 1] = split_line(" ".join(found.text[:100_000].splitlines()), self.separator)
             return "skip"
 
-        if f'{self.separator} "' in text:
-            text = re.sub(rf'({re.escape(self.separator)}) (?="[^"]*"\s*[,;\t|\n])', r"\1", text)
         data, names = text.encode(), [str(column) for column in columns]
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Collection
 from pathlib import PurePosixPath
 
 import pandas as pd
@@ -9,13 +10,17 @@ import pandas as pd
 from observer.evaluation.importing.names import PERSONAL, extended, without
 from observer.evaluation.importing.setup import bare_name
 from observer.evaluation.importing.sources import Source
+from observer.evaluation.readers.description import squeezed
 from observer.evaluation.validation import identity
 
 PUBLIC_CODE = re.compile(r"diem\d+s\d+\w?|sub-[A-Za-z]{0,4}\d+")  # their publishers' own pseudonyms
 
 
-def pseudonymise(sources: list[Source], key: pd.DataFrame) -> pd.DataFrame:
-    """Change the sources in place, and return `key` with any new viewers added."""
+def pseudonymise(sources: list[Source], key: pd.DataFrame, asked: Collection[str]) -> pd.DataFrame:
+    """Change the sources in place, and return `key` with any new viewers added.
+
+    Conditions that sound personal are dropped, unless they are among those `asked` for.
+    """
     trials = [trial for source in sources for trial in source.trials]
     key = extended(key, dict.fromkeys(str(trial.viewer) for trial in trials))
     pseudonyms = {identity(name): viewer for viewer, name in key[["viewer", "name"]].dropna().to_numpy()}
@@ -37,7 +42,7 @@ def pseudonymise(sources: list[Source], key: pd.DataFrame) -> pd.DataFrame:
             trial.facts = {
                 name: without(value, names, trial.viewer)
                 for name, value in trial.facts.items()
-                if name == "trial_id" or not PERSONAL.search(name)
+                if squeezed(name) in asked or not PERSONAL.search(name)
             }
         _hide_in_record(source, viewers, aliases, hide_whole)
     seen: Counter[str] = Counter()

@@ -14,7 +14,7 @@ from observer.evaluation.validation import identity
 KEY_COLUMNS = ("viewer", "name")
 PERSONAL = re.compile(
     r"particip|subj|respondent|session|viewer|observer|patient|person|user|experimenter|operator|initials|mail|phone"
-    r"|birth|address|surname|(^|_)(dob|date|pp|pid|sub|edf|id)($|_)|^((first|last|full|data_?file)_?)?name$|data_?file"
+    r"|birth|address|surname|(^|_)(dob|date|pp|pid|sub|edf)($|_)|^id$|^((first|last|full|data_?file)_?)?name$|data_?file"
 )
 
 

@@ -1,6 +1,7 @@
 """Taking one viewer out of a corpus folder."""
 
 import json
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -46,7 +47,8 @@ def stage_without(viewer: str, tables: dict[Path, pd.DataFrame], folder: Path, s
             own |= set(table.stimulus[leaving].unique())
     stimuli = read_table(folder / "stimuli.csv", ["stimulus"])
     # A scene video or screen recording is the viewer's data too. Import names it after the pseudonym.
-    private = stimuli.stimulus.isin([name for name in own - seen if viewer in name])
+    named = re.compile(rf"(?<![a-z]){re.escape(viewer)}(?!\d)")
+    private = stimuli.stimulus.isin(list(filter(named.search, own - seen)))
     write_table(stimuli[~private], staging / "stimuli.csv")
     if (record := folder / "import.json").exists():
         kept = {}

@@ -29,6 +29,7 @@ from observer.evaluation.importing.setup import (
 )
 from observer.evaluation.importing.sources import Source, export_files, read_sources
 from observer.evaluation.readers import Wishes
+from observer.evaluation.readers.description import squeezed
 from observer.evaluation.readers.recording import MS_PER
 from observer.evaluation.tables import write_table
 from observer.outputs import check_out, result_folder, write_json
@@ -129,7 +130,8 @@ def import_recordings(
     wishes = Wishes(_columns(columns), asked, shown.by_key.keys(), time_unit, zero_is_lost)
     with progress("Reading", len(files)) as advance:
         sources, passed = read_sources(files, wishes, setup, shown, advance)
-    names = pseudonymise(sources, known) if pseudonyms else None
+    asked = [*asked, *(field for one in (setup.pattern, setup.onset) if one for field in one.groupindex)]
+    names = pseudonymise(sources, known, set(map(squeezed, asked))) if pseudonyms else None
     made = assemble(sources, setup, shown)
     notes = _notes(sources, len(passed)) + [f"Note: {note}" for note in made.notes]
     result = Imported(made.corpus, {source.label: _about(source) for source in sources}, made.quality, names, notes)

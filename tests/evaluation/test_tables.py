@@ -51,6 +51,7 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
         ('viewer,onset_ms\na,"1,250"\n', "row 2: onset_ms '1,250' could be thousands or a decimal"),
         ("viewer;onset_ms\na;1.250\n", "row 2: onset_ms '1.250' could be thousands or a decimal"),
         ("viewer,onset_ms\na,1\na,2\na,1,250\n", "row 4: more cells"),
+        ('onset_ms,viewer\n1,a\n2,"b\n3,c\n', "row 3: a quotation mark is not closed"),
         ("viewer,onset_ms\na,1,5\na,2,5\n", "row 2: more cells"),
         ("viewer,onset_ms,x_px\na,1,2\nTotal,1,\n", "row 3: a row of totals"),
         ("viewer,onset_ms\nJosé,1\n".encode("latin-1"), "not UTF-8"),

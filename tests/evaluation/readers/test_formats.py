@@ -37,6 +37,11 @@ CASES = {
         "9000\tEye Tracker\t\t\n13000\tEye Tracker\t30\t40\n",
         SAMPLES,
     ),
+    "tobii_prolab with typed quotation marks": (
+        'Screen: 21"\nRecording timestamp [ms]\tSensor\tKey\tGaze point X\tGaze point Y\n0\tEye Tracker\t\t10\t20\n'
+        '1\tKeyboard\t"\t\t\n4\tEye Tracker\t\t\t\n5\tKeyboard\t"\t\t\n8\tEye Tracker\t\t30\t40\n',
+        SAMPLES,
+    ),
     "tobii_prolab_fixations": (
         "Recording timestamp [μs]\tEye movement type\tGaze event duration [ms]\tEye movement type index\t"
         "Fixation point X\tFixation point Y\n0\tFixation\t200\t1\t10\t20\n9000\tFixation\t200\t1\t10\t20\n"

@@ -219,6 +219,21 @@ def test_even_a_short_name_leaves_the_file_name_if_the_pattern_points_at_it(tmp_
     assert list(result.files) == ["v01_beach.csv"]
 
 
+def test_a_condition_that_is_asked_for_stays_whatever_its_name(tmp_path):
+    result = import_recordings(write(tmp_path / "Ann_2.csv", GAZE), pattern="<viewer>_<session>")
+    assert result.corpus.trials.session.tolist() == ["2"]
+
+
+def test_a_scene_video_goes_with_its_viewer(tmp_path, clips):
+    for name in ("Rosalind", "Barnaby"):
+        write(tmp_path / "raw" / f"{name}.csv", f"subject,video,time,x,y\n{name},{name}-scene,0,5,5\n")
+        (tmp_path / "raw" / f"{name}-scene.mp4").symlink_to(clips / "city.mp4")
+    import_recordings(tmp_path / "raw", out=tmp_path / "c", report=False)
+    assert withdraw(tmp_path / "c", "Barnaby").deleted == ["stimuli/v01-scene.mp4"]
+    assert read_corpus(tmp_path / "c").stimuli.file.tolist() == ["stimuli/v02-scene.mp4"]
+    assert b"rosalind" not in everything_in(tmp_path / "c")
+
+
 def test_withdrawal_leaves_no_trace_and_the_others_as_they_were(cli, tmp_path, clips):
     paths = [write(tmp_path / f"{name}_beach.csv", GAZE) for name in ("Rosalind", "Barnaby", "007")]
     settings = {"stimuli": clips, "out": tmp_path / "c", "px_per_deg": 30, "overwrite": True}
