@@ -63,10 +63,16 @@ def score(features: np.ndarray, units: pd.DataFrame, split: str, seed: int) -> d
     with config_context(skip_parameter_validation=True):
         for train, test in masks:
             right[test] = forest.fit(features[train], label[train]).predict(features[test]) == label[test]
-    rng, members = np.random.default_rng(seed), [units[unit].to_numpy() for unit in SPLITS[split]]
-    resampled = [_balanced(right, label, np.prod([_draws(m, rng) for m in members], axis=0)) for _ in range(RESAMPLES)]
-    low, high = np.nanquantile(resampled, [0.025, 0.975])
+    # Two or three stimuli can agree by luck, so no interval is narrower than that of the rows alone.
+    ends = np.array([_interval(right, units, held, seed) for held in {SPLITS[split], ("row",)}])
+    low, high = ends.min(), ends.max()
     return result | {"accuracy": _balanced(right, label, np.ones(len(label))), "low": low, "high": high, "note": ""}
+
+
+def _interval(right: np.ndarray, units: pd.DataFrame, held: tuple[str, ...], seed: int) -> np.ndarray:
+    rng, label, members = np.random.default_rng(seed), units.label.to_numpy(), [units[name].to_numpy() for name in held]
+    resampled = [_balanced(right, label, np.prod([_draws(m, rng) for m in members], axis=0)) for _ in range(RESAMPLES)]
+    return np.nanquantile(resampled, [0.025, 0.975])
 
 
 def _draws(unit: np.ndarray, rng: np.random.Generator) -> np.ndarray:
