@@ -89,7 +89,9 @@ def _row_sums(weights: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _spots(row: int, column: int, gaze: np.ndarray, heading: np.ndarray, coefs: np.ndarray, cell: np.ndarray) -> np.ndarray:
+def _spots(
+    row: int, column: int, gaze: np.ndarray, heading: np.ndarray, coefs: np.ndarray, cell: np.ndarray
+) -> np.ndarray:
     """The prior's weights on one cell's spots, row by row."""
     blur, c = np.float32(math.sqrt((cell[0] ** 2 + cell[1] ** 2) / 12) / SPOTS), unpack(coefs)
     logits = np.empty(SPOTS * SPOTS)

@@ -18,7 +18,9 @@ def free_run(
     while len(rows):
         eyes.foveate(rows)
         state = eyes.state(rows)
-        aim = Aim(np.zeros((len(rows), 36, 64), np.float32), motor.prior.coefficients(state.features, longer[rows]), state)
+        aim = Aim(
+            np.zeros((len(rows), 36, 64), np.float32), motor.prior.coefficients(state.features, longer[rows]), state
+        )
         made.append(eyes.saccade(rows, aim.sample(viewers.uniform("aim", rows, state.step, DRAWS))))
         rows = rows[eyes.eyes["time_ms"][rows] < duration_ms]
     return np.sort(np.concatenate(made), order=["row", "step"])

@@ -55,7 +55,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class Motor:
-    """Every setting of the motor model. `observer.model().motor` is the one fitted to people."""
+    """Every setting of the motor model. `observer.load_model().motor` is the one fitted to people."""
 
     clock: Crisp | Independent = field(default_factory=Crisp)
     timing: Timing = field(default_factory=Timing)

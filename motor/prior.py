@@ -89,7 +89,7 @@ def unpack(c: np.ndarray) -> tuple:
             *(c[11], c[12], c[13], c[14], c[15], c[16], c[17], c[18], c[19], c[20]))  # fmt: skip
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def log_prior(dx: float, dy: float, heading_x: float, heading_y: float, blur_deg: float, c: tuple) -> float:
     """Unnormalised. `blur_deg` is the RMS radius of the cell that (dx, dy) stands for."""
     zero, one, two = np.float32(0), np.float32(1), np.float32(2)

@@ -23,7 +23,9 @@ class Pursuit:
     gain: float = 1.0
     slowest_deg_s: float = 1.0
 
-    def follow(self, eyes: np.ndarray, rows: np.ndarray, until_ms: np.ndarray, flow: Flow, size_deg: np.ndarray) -> None:
+    def follow(
+        self, eyes: np.ndarray, rows: np.ndarray, until_ms: np.ndarray, flow: Flow, size_deg: np.ndarray
+    ) -> None:
         """Move the eyes at `rows` on to `until_ms`, adding to the integral of their position."""
         settings = flow.tick_ms, flow.first_tick, float(self.gain), float(self.slowest_deg_s)
         _follow(eyes, rows, until_ms, flow.velocity, size_deg, *settings)
@@ -49,7 +51,10 @@ def _follow(
             # A tick's flow is the motion that led up to it, so the eye trails the world by about its latency.
             tick = int(eye["time_ms"] / tick_ms + 1e-9)
             end_ms = min((tick + 1) * tick_ms, until_ms[index])
-            row, column = min(int(gaze[1] / size_deg[1] * height), height - 1), min(int(gaze[0] / size_deg[0] * width), width - 1)
+            row, column = (
+                min(int(gaze[1] / size_deg[1] * height), height - 1),
+                min(int(gaze[0] / size_deg[0] * width), width - 1),
+            )
             seen = velocity[min(tick - first_tick, ticks - 1), row, column]
             speed = math.hypot(seen[0], seen[1])
             share = gain * min(max(1.026 - 0.0046 * speed, 0.0), 1.0) if speed >= slowest_deg_s else 0.0

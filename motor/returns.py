@@ -38,7 +38,7 @@ class ReturnDelay:
         incoming, outgoing = (np.ascontiguousarray(s, float).view(complex)[:, 0] for s in (incoming_deg, outgoing_deg))
         turn = outgoing * incoming.conj()
         reversal = (np.abs(turn) - turn.real) / (2 * np.abs(turn) + 1e-12)
-        return reversal, reversal * np.exp(-np.abs(incoming + outgoing) ** 2 / (2 * self.width_deg**2 + 1e-12))
+        return reversal, reversal * np.exp(-(np.abs(incoming + outgoing) ** 2) / (2 * self.width_deg**2 + 1e-12))
 
     def __call__(self, incoming_deg: np.ndarray, outgoing_deg: np.ndarray) -> np.ndarray:
         reversal, going_back = self.shares(incoming_deg, outgoing_deg)

@@ -14,10 +14,16 @@ FLAGS_WITH_VALUE = {"--config-dir", "-cd", "--cfg", "-c", "--package", "-p"}
 EXTRAS = {"sklearn": "analysis", "cmaes": "analysis", "gudhi": "analysis", "h5py": "analysis"}
 
 
+def _config_text(name: str) -> list[str]:
+    """A config file's defaults list, and its commented keys."""
+    return files("observer.conf").joinpath(f"{name}.yaml").read_text(encoding="utf-8").split("\n\n", 1)
+
+
 def usage(name: str | None = None) -> str:
     if name:
         command = COMMANDS[name]
-        keys = files("observer.conf").joinpath(f"{name}.yaml").read_text(encoding="utf-8").split("\n\n", 1)[-1]
+        defaults, keys = _config_text(name)
+        keys += f"\n{_config_text('model')[1]}" if "model" in defaults else ""
         return f"observer {name} {command.paths} [key=value...]\n{command.does}\n\n{keys}"
     rows = [f"  {name + ' ' + command.paths:32} {command.does}" for name, command in COMMANDS.items()]
     tail = "`observer COMMAND --help` lists its keys; `--cfg job` shows every setting; `-m key=a,b` sweeps."
@@ -42,7 +48,7 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[str], list[st
 def describe(error: BaseException) -> str:
     """One line that names the cause."""
     if isinstance(error, ModuleNotFoundError) and (extra := EXTRAS.get((error.name or "").split(".")[0])):
-        return f"this needs {error.name}: in the project's folder, run pip install \".[{extra}]\""
+        return f'this needs {error.name}: in the project\'s folder, run pip install ".[{extra}]"'
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {Path(error.filename)}" if error.filename else error.strerror
     return " ".join(str(error).split()) or type(error).__name__

@@ -18,12 +18,12 @@ from omegaconf.errors import OmegaConfBaseException
 
 from observer.commands import COMMANDS, load
 from observer.outputs import fresh_folder
-from observer.settings import explain, quoted, take_model
+from observer.overrides import arguments_of, explain, quoted
 
 
 def call(name: str, paths: list[str], config: DictConfig, out: Path | None) -> Any:
     function = load(COMMANDS[name].function)
-    keys = take_model(config, list(HydraConfig.get().overrides.task))
+    keys = arguments_of(config, list(HydraConfig.get().overrides.task))
     if "out" in keys:
         keys["out"] = out
     try:

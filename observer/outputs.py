@@ -75,7 +75,7 @@ def _swap(staging: Path, out: Path) -> None:
 
 def write_json(path: Path, data: Any) -> None:
     """Strict JSON: NaN and infinity become null, and NumPy values and paths become plain ones."""
-    path.write_text(json.dumps(_plain(data), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+    path.write_text(json.dumps(_plain(data), indent=2, ensure_ascii=False, default=repr) + "\n", encoding="utf-8")
 
 
 def _plain(value: Any) -> Any:

@@ -1,8 +1,13 @@
 """Pretrained networks, loaded by name and only when a keyframe needs them."""
 
 import hashlib
+import logging
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +19,10 @@ from observer.perception.storage import read_arrays, write_arrays
 
 KEYFRAME_PATCHES, KEYFRAME_PATCH_PX = 24 * 14, 32  # 768x448: OWL-ViT's boxes break when much smaller
 CLIP_COLOURS = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
+REVISIONS = {
+    "google/owlvit-base-patch32": "cbc355fb364588351c5d51c7f74465e8e7ec6f72",
+    "facebook/dinov2-small": "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+}
 IMAGENET_COLOURS = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
@@ -40,6 +49,8 @@ def placement(device: str, precision: str) -> tuple[Any, Any]:
         torch.empty(1, device=device)
     except (RuntimeError, AssertionError) as error:
         raise ValueError(f"device={device} is not available; use auto, cpu, cuda or mps") from error
+    if precision not in ("auto", "bf16", "fp32"):
+        raise ValueError(f"perception.precision must be one of auto, bf16, fp32, not {precision!r}")
     if precision == "auto":
         on_cpu = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
         on_gpu = device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
@@ -47,31 +58,67 @@ def placement(device: str, precision: str) -> tuple[Any, Any]:
     return torch.device(device), {"bf16": torch.bfloat16, "fp32": torch.float32}[precision]
 
 
-@cache
+@contextmanager
+def _fetching(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each HTTP client under the hub library has errors of its own
+        raise OSError(
+            f"could not download or load the model {name} ({type(error).__name__}): check its name and the "
+            "connection, or choose perception=light, which needs no download"
+        ) from error
+
+
 def pretrained(kind: str, name: str, revision: str | None) -> Any:
     """`transformers.<kind>.from_pretrained`, without its chatter and with a one-line failure."""
     import transformers
 
     transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    if not sys.stderr.isatty():
+        transformers.logging.disable_progress_bar()
+    with _fetching(name):
         return getattr(transformers, kind).from_pretrained(name, revision=revision)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise OSError(
-            f"could not download or load the model {name}: check its name and the connection, "
-            "or choose perception=light, which needs no download"
-        ) from error
+
+
+@cache
+def _placed(kind: str, name: str, revision: str, device: str, precision: str) -> Any:
+    where = placement(device, precision)
+    return pretrained(kind, name, revision).to(*where)
+
+
+def exact_revision(name: str, revision: str | None) -> str:
+    """The commit that a name stands for, or a digest of a local model's files, to key the cache with."""
+    if Path(name).is_dir():
+        files = sorted((file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in Path(name).iterdir())
+        return hashlib.sha1(repr(files).encode()).hexdigest()
+    if re.fullmatch(r"[0-9a-f]{40}", revision := revision or REVISIONS.get(name, "main")):
+        return revision
+    from huggingface_hub import hf_hub_download
+
+    with _fetching(name):
+        return Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
 
 
 class Network:
-    # Training revisits every keyframe, so it keeps the networks' outputs here.
-    memo: Path | None = None
+    """The extractor sets `device` and `precision`."""
 
-    def __init__(self, model: str, revision: str | None = None, device: str = "auto", precision: str = "auto") -> None:
-        self.model, self.revision, self.device, self.precision = model, revision, device, precision
+    device, precision = "auto", "auto"
+    memo: Path | None = None  # training comes back to every keyframe, so it keeps the networks' outputs here
+
+    def __init__(self, model: str, revision: str | None = None) -> None:
+        self.model, self._revision = model, revision
+
+    @cached_property
+    def revision(self) -> str:
+        return exact_revision(self.model, self._revision)
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.model}@{self.revision}"
 
     def load(self, kind: str) -> Any:
-        return pretrained(kind, self.model, self.revision).to(*placement(self.device, self.precision))
+        return _placed(kind, self.model, self.revision, self.device, self.precision)
 
     def tokens(self, rgb: np.ndarray) -> np.ndarray:
         """(rows, columns, D) patch features, in half precision."""
@@ -117,7 +164,9 @@ class OwlVit(Network):
             # The bias is added in single precision: bf16 would move boxes by pixels.
             boxes = network.box_head(flat)[0].float().cpu() + network.compute_box_bias(*tokens.shape[:2])
             logits = network.class_predictor(flat, _queries(network, self.model, self.revision, prompts))[0][0]
-        return Proposals(boxes.sigmoid().numpy(), logits.sigmoid().cpu().float().numpy(), tokens.reshape(len(boxes), -1))
+        return Proposals(
+            boxes.sigmoid().numpy(), logits.sigmoid().cpu().float().numpy(), tokens.reshape(len(boxes), -1)
+        )
 
 
 @cache

@@ -59,7 +59,9 @@ class Scanner:
         grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
         motion = self.flow(state["grey"], grey, grid) if "grey" in state else Motion.none(grey.shape, grid)
         layers = self.saliency(rgb, motion)
-        flicker, moving = (layers[name].sum(0) if name in layers else np.zeros(grid, "f4") for name in ("flicker", "motion"))
+        flicker, moving = (
+            layers[name].sum(0) if name in layers else np.zeros(grid, "f4") for name in ("flicker", "motion")
+        )
         active = (flicker + moving) / 2
         if motion.cut or "habit" not in state:
             state["habit"] = np.zeros(grid, np.float32)

@@ -31,7 +31,9 @@ class Stimulus:
         self.fps = math.nan if self.is_still else 1000 * self._timeline.frames / self._timeline.duration_ms
         whole_ms = (duration_ms or STILL_MS) if self.is_still else self._timeline.duration_ms
         self.start_ms = float(start_ms)
-        self.duration_ms = min(min(whole_ms, math.inf if end_ms is None else end_ms) - start_ms, duration_ms or math.inf)
+        self.duration_ms = min(
+            min(whole_ms, math.inf if end_ms is None else end_ms) - start_ms, duration_ms or math.inf
+        )
         if not (start_ms >= 0 and self.duration_ms > 0):
             raise ValueError(f"start and end leave nothing of {self.path}, which lasts {whole_ms / 1000:g} s")
         if self.duration_ms > LONGEST_MS:
@@ -70,7 +72,9 @@ class Stimulus:
         if self._transposed:
             width, height = height, width
         method = "AREA" if width < frame.width else "BICUBIC"
-        picture = (scaler or VideoReformatter()).reformat(frame, width, height, "rgb24", interpolation=method).to_ndarray()
+        picture = (
+            (scaler or VideoReformatter()).reformat(frame, width, height, "rgb24", interpolation=method).to_ndarray()
+        )
         picture = picture.swapaxes(0, 1) if self._transposed else picture
         return np.ascontiguousarray(picture[:: self._step_y, :: self._step_x])
 

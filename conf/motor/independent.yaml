@@ -1,0 +1,9 @@
+# Durations drawn independently, and no pursuit. joy.yaml adds fitted numbers to this.
+_target_: observer.motor.eyes.Motor
+clock:
+  _target_: observer.motor.independent.Independent
+  median_ms: 260
+  log_sd: 0.6
+pursuit:
+  _target_: observer.motor.pursuit.Pursuit
+  gain: 0

@@ -1,0 +1,1 @@
+defaults: [independent, _self_]

@@ -1,0 +1,19 @@
+_target_: observer.perception.extractor.Extractor
+keyframe_ms: 500       # the networks also run after each cut
+regions: 48            # kept from each keyframe
+least_score: 0.1       # for a region to be named
+precision: auto        # bf16 where the processor has it, else fp32
+prompts: [a human face, a person, text, an animal, a ball, a vehicle]
+flow:
+  _target_: observer.perception.flow.DisFlow
+saliency:
+  _target_: observer.perception.saliency.Saliency
+detector:
+  _target_: observer.perception.networks.OwlVit
+  model: google/owlvit-base-patch32
+encoder:
+  _target_: observer.perception.networks.PatchEncoder
+  model: facebook/dinov2-small
+readout:
+  _target_: observer.perception.readout.Readout
+  path: null           # a file from `observer train`; null is the shipped one

@@ -1,0 +1,1 @@
+defaults: [mixture, _self_]

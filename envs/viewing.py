@@ -1,0 +1,110 @@
+"""The one loop's world: an audience's eyes in front of one stimulus. It decides when, and how the eye gets there."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from observer.motor.draws import Viewers
+from observer.motor.eyes import Eyes, Motor
+from observer.motor.pursuit import Flow
+from observer.motor.state import EyeState
+from observer.perception.evidence import Evidence
+from observer.perception.literal import LiteralRoute
+from observer.perception.percept import Percept
+from observer.perception.scan import TICK_MS
+from observer.perception.window import Window
+
+EYE_TO_BRAIN_MS = 60.0
+BATCH = 128  # viewers whose maps fit the processor's cache together
+
+
+class Viewing:
+    """Methods act on the viewers at `rows`, which must be one of the `batches`."""
+
+    def __init__(self, evidence: Evidence, motor: Motor, viewers: Viewers) -> None:
+        self.evidence, self.viewers = evidence, viewers
+        self.duration_ms = evidence.stimulus.duration_ms
+        self.eyes = Eyes(motor, viewers, evidence.geometry.size_deg, self.duration_ms)
+        self._looked_ms = np.zeros(len(viewers))  # the time of the evidence last chosen from
+        self._literal = LiteralRoute(evidence) if evidence.perception.route == "image" else None
+
+    @property
+    def time_ms(self) -> np.ndarray:
+        return self.eyes.eyes["time_ms"]
+
+    @property
+    def done(self) -> np.ndarray:
+        return self.time_ms >= self.duration_ms
+
+    def batches(
+        self, active: np.ndarray, earliest_only: bool = False, time_ms: np.ndarray | None = None
+    ) -> Iterator[np.ndarray]:
+        """Rows of the viewers in a mask, grouped so that each group needs one window, now or at `time_ms`."""
+        rows = np.flatnonzero(active)
+        numbers = self.evidence.window_numbers(self.time_ms[rows] if time_ms is None else time_ms)
+        for number in sorted(set(numbers.tolist()))[: 1 if earliest_only else None]:
+            group = rows[numbers == number]
+            yield from np.array_split(group, -(-len(group) // BATCH)) if len(group) > BATCH else [group]
+
+    def window(self, rows: np.ndarray) -> Window:
+        return self.evidence.window(int(self.evidence.window_numbers(self.time_ms[rows]).min()))
+
+    def reset(self, rows: np.ndarray) -> np.ndarray:
+        """Run to the first point of choice. Returns the foveations of any viewers for whom the clip ends first."""
+        self.eyes.open(rows)
+        self._looked_ms[rows] = 0
+        return self._foveate(rows, self.window(rows))
+
+    def perceive(self, rows: np.ndarray) -> tuple[Percept, EyeState]:
+        """What the viewers have to choose from. It may be asked for more than once."""
+        window = self.window(rows)
+        index = window.index(self.time_ms[rows] - EYE_TO_BRAIN_MS)
+        self.eyes.eyes["cut_ms"][rows] = window.last_cut_ms[index]
+        eye = self.eyes.state(rows)
+        if self._literal is None:
+            return self._see(window, index, rows, maps=True), eye
+        percept = self._literal.perceive(window, index, eye.time_ms, eye.gaze_deg, lambda tracks: 0 * tracks)
+        return replace(percept, features=self._see(window, index, rows, maps=False).features), eye
+
+    def step(self, rows: np.ndarray, targets_deg: np.ndarray) -> np.ndarray:
+        """Look at the targets, up to the next point of choice. Returns the FOVEATION records that this completes."""
+        if np.shape(targets_deg) != (len(rows), 2) or not np.isfinite(targets_deg).all():
+            raise ValueError(f"targets must be finite (x, y) pairs, one for each of {len(rows)} viewers")
+        window = self.window(rows)
+        self._looked_ms[rows] = self.time_ms[rows] - EYE_TO_BRAIN_MS
+        ended = self.eyes.saccade(rows, np.minimum(np.maximum(targets_deg, 0), window.size_deg), _flow(window))
+        last = self._foveate(rows[self.time_ms[rows] < self.duration_ms], window)
+        return np.concatenate([ended, last]) if len(last) else ended
+
+    def hold(self, rows: np.ndarray, places_deg: np.ndarray, onset_ms: np.ndarray, steps: np.ndarray) -> None:
+        """Put the eyes where somebody else's landed, in place of `reset` (step 0) or a `step`."""
+        eyes, moved = self.eyes.eyes, steps > 0
+        self._looked_ms[rows] = (self.time_ms[rows] - EYE_TO_BRAIN_MS) * moved
+        eyes["saccade_deg"][rows] = (places_deg - eyes["gaze_deg"][rows]) * moved[:, None]
+        eyes["step"][rows] = steps
+        self.eyes.land(rows, places_deg, onset_ms)
+
+    def landing_features(self, rows: np.ndarray, window: Window) -> dict[str, np.ndarray]:
+        """What the fovea finds as the eye lands."""
+        index = window.index(self.time_ms[rows])
+        self.eyes.eyes["cut_ms"][rows] = window.last_cut_ms[index]
+        return self._see(window, index, rows, maps=False).features
+
+    def _foveate(self, rows: np.ndarray, window: Window) -> np.ndarray:
+        next_cut_ms = window.next_cut_ms[np.maximum(window.index(self._looked_ms[rows]), 0)]
+        self.eyes.foveate(rows, self.landing_features(rows, window), _flow(window), next_cut_ms)
+        return self.eyes.foveation(rows[self.time_ms[rows] >= self.duration_ms])
+
+    def _see(self, window: Window, index: np.ndarray, rows: np.ndarray, maps: bool) -> Percept:
+        time_ms, gaze_deg = self.time_ms[rows], self.eyes.eyes["gaze_deg"][rows]
+        periods = time_ms / self.evidence.perception.gate.luck_ms
+
+        def luck(tracks: np.ndarray) -> np.ndarray:
+            return self.viewers.lasting("gate", rows, tracks, periods)
+
+        return window.perceive(index, time_ms, gaze_deg, window.index(self._looked_ms[rows]), luck, maps)
+
+
+def _flow(window: Window) -> Flow:
+    return Flow(window.velocity_deg_s, TICK_MS, window.first_tick)

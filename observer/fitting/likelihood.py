@@ -1,0 +1,161 @@
+"""Weights and the saccade prior, by gradient on the likelihood of people's next fixations.
+
+The normalising sum runs over the chosen cell and a sample of rivals, corrected for how they were drawn. That keeps
+the estimate consistent (Ma & Collins 2018) at a fiftieth of the cost of the whole grid.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.optimize import minimize
+
+from observer.held import choices
+from observer.models import Model
+from observer.motor.aiming import cell_blur_deg
+from observer.motor.prior import KNOTS, TERMS, basis, headings
+from observer.policies.fusion import Mixture, at_cells
+from observer.policies.weighted import WeightedPolicy
+from observer.screenings import Screening
+from observer.settings import leaves
+
+RIVALS = 47
+MOST_CHOICES = 40_000
+LEAST_WEIGHT = 0.01  # a weight of exactly 0 means that the cue is off, and it would never come back
+AMPLITUDE = "motor.prior.amplitude"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """n human choices. In each (n, cells) tensor the chosen cell comes first."""
+
+    terms: dict[tuple[str, str], torch.Tensor]  # by cue and term; in a mixture, each cue's log density
+    prior_basis: torch.Tensor
+    log_drawn: torch.Tensor
+    features: dict[str, torch.Tensor]
+    groups: np.ndarray
+
+    def take(self, kept: np.ndarray) -> "Choices":
+        terms, features = ({key: values[kept] for key, values in part.items()} for part in (self.terms, self.features))
+        return Choices(terms, self.prior_basis[kept], self.log_drawn[kept], features, self.groups[kept])
+
+
+def weighted_policy(model: Model) -> WeightedPolicy:
+    if not isinstance(policy := model.policy(), WeightedPolicy) or not isinstance(model.settings["policy"], dict):
+        raise ValueError("only a policy of weighted cues can be fitted; plug your code in as a cue")
+    return policy
+
+
+def collect(screenings: Sequence[Screening], model: Model, seed: int) -> Choices:
+    rng, parts = np.random.default_rng(seed), []
+    kept_share = MOST_CHOICES / sum(len(screening.humans) for screening in screenings)
+    for screening in screenings:
+        humans, policy = screening.humans, weighted_policy(model)
+        viewing = screening.viewing(model, humans.n_trials, seed)
+        policy.reset(viewing.viewers, model.motor)
+        for rows, at in choices(viewing, humans):
+            percept, eye = viewing.perceive(rows)
+            made = policy.deliberate(percept, eye)
+            # Rivals come from a flattened copy of the current density, which covers wherever the fit may go.
+            drawn = made.aim.probabilities().reshape(len(rows), -1).astype(np.float32) ** np.float32(0.7)
+            totals = np.cumsum(drawn, axis=1)
+            shares = (np.arange(RIVALS) + rng.random((len(rows), RIVALS))) / RIVALS
+            rivals = [np.searchsorted(total, share * total[-1]) for total, share in zip(totals, shares, strict=True)]
+            cells = np.c_[percept.cells(humans.xy_deg[at]), np.minimum(rivals, drawn.shape[1] - 1)]
+            x_deg, y_deg = percept.cell_centres_deg()
+            saccades_deg = np.stack([x_deg[cells % len(x_deg)], y_deg[cells // len(x_deg)]], -1) - eye.gaze_deg[:, None]
+            part: dict[Any, np.ndarray] = {
+                "basis": basis(saccades_deg, headings(eye), cell_blur_deg(percept.size_deg / percept.grid[::-1])),
+                "drawn": np.log(at_cells(drawn, cells)),
+                "group": np.full(len(rows), screening.group),
+            }
+            if isinstance(made.fused, Mixture):
+                part |= {(cue, ""): np.log(at_cells(density, cells)) for cue, density in made.fused.densities.items()}
+            else:
+                part |= {(cue, name): at_cells(own[name], cells) for cue, own in made.terms.items() for name in own}
+            part |= {(name,): values for name, values in made.features.items()}
+            kept = rng.random(len(rows)) < kept_share
+            parts.append({key: values[kept] for key, values in part.items()})
+    joined = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+    groups = joined.pop("group")
+    tensors = {key: torch.from_numpy(values.astype(np.float32)) for key, values in joined.items()}
+    prior_basis, log_drawn = tensors.pop("basis"), tensors.pop("drawn")
+    terms = {key: values for key, values in tensors.items() if len(key) == 2}
+    return Choices(terms, prior_basis, log_drawn, {key[0]: tensors[key] for key in tensors if len(key) == 1}, groups)
+
+
+def free_parameters(model: Model, data: Choices) -> dict[str, float]:
+    """By dotted key. A cue's first term keeps its strength, since the cue's weight already scales it."""
+    policy, free = weighted_policy(model), {}
+    for cue in dict.fromkeys(cue for cue, _ in data.terms):
+        free[f"policy.weights.{cue}"] = policy.weights[cue]
+        free |= leaves(policy.modulation[cue], f"policy.modulation.{cue}.")
+        for name in [name for owner, name in data.terms if owner == cue][1:]:
+            free[f"policy.strengths.{cue}.{name}"] = policy.strengths.get(cue, {}).get(name, 1.0)
+    if policy.motor_prior:
+        free |= {f"{AMPLITUDE}.{knot}": value for knot, value in enumerate(model.motor.prior.amplitude)}
+        for term, rule in model.motor.prior.terms.items():
+            free |= leaves(rule, f"motor.prior.terms.{term}.")
+    return free
+
+
+def log_likelihood(values: dict[str, Any], data: Choices, policy: WeightedPolicy) -> torch.Tensor:
+    """Of each choice among its rivals, in nats."""
+
+    def rule(prefix: str) -> torch.Tensor:
+        own = (
+            value * data.features[key.removeprefix(prefix)] for key, value in values.items() if key.startswith(prefix)
+        )
+        return sum(own, torch.zeros(len(data.groups)))
+
+    parts = []
+    for (cue, name), term in data.terms.items():
+        weight = (values[f"policy.weights.{cue}"] * rule(f"policy.modulation.{cue}.").exp())[:, None]
+        strength = values.get(f"policy.strengths.{cue}.{name}", policy.strengths.get(cue, {}).get(name, 1.0))
+        parts.append(weight.log() + term if policy.fusion == "mixture" else weight * strength * term)
+    logits = torch.stack(parts).logsumexp(0) if policy.fusion == "mixture" and parts else sum(parts, 0 * data.log_drawn)
+    if policy.motor_prior:
+        knots = [values[f"{AMPLITUDE}.{knot}"] * data.features["constant"] for knot in range(KNOTS)]
+        coefficients = torch.stack([*knots, *(rule(f"motor.prior.terms.{term}.") for term in TERMS)], 1)
+        logits = logits + (coefficients[:, None] @ data.prior_basis.transpose(1, 2))[:, 0]
+    return (logits - data.log_drawn).log_softmax(1)[:, 0]
+
+
+def maximise(
+    start: dict[str, float], data: Choices, policy: WeightedPolicy, ridge: float, steps: int = 120
+) -> dict[str, float]:
+    """`ridge` pulls the modulations towards 0. A faint pull to the start holds whatever the data leave open."""
+    if not start:
+        return {}
+    keys, first = list(start), torch.tensor(list(start.values()), dtype=torch.float32)
+    shrunk = torch.tensor([key.startswith("policy.modulation.") for key in keys])
+    # The likelihood is flatter along these, so larger steps in them save the optimiser many rounds.
+    scales = torch.tensor([1.0 if key.startswith("policy.weights.") else 3.0 for key in keys])
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        scaled = torch.tensor(point, dtype=torch.float32, requires_grad=True)
+        values = scaled * scales
+        total = -log_likelihood(dict(zip(keys, values, strict=True)), data, policy).double().mean()
+        total = total + ridge * (values[shrunk] ** 2).sum() + 0.5 * ((values - first) ** 2).sum() / len(data.groups)
+        return total.item(), torch.autograd.grad(total, scaled)[0].double().numpy()
+
+    least = LEAST_WEIGHT / (10 if policy.fusion == "mixture" else 1)
+    bounds = [
+        (least, 100) if key.startswith("policy.weights.") else (-1, 1) if own else (-30, 30)
+        for key, own in zip(keys, shrunk, strict=True)
+    ]
+    options = {"maxiter": steps, "maxcor": 40, "ftol": 2e-7}
+    found = minimize(loss, (first / scales).numpy(), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return dict(zip(keys, (found.x * scales.numpy()).tolist(), strict=True))
+
+
+def as_changes(values: dict[str, float], fusion: str) -> dict[str, Any]:
+    changes: dict[str, Any] = {key: round(value, 4) for key, value in values.items() if not key.startswith(AMPLITUDE)}
+    if knots := [value for key, value in values.items() if key.startswith(AMPLITUDE)]:
+        changes[AMPLITUDE] = [round(value - max(knots), 4) for value in knots]
+    if fusion == "mixture":
+        weights = {key: value for key, value in values.items() if key.startswith("policy.weights.")}
+        changes |= {key: round(value / sum(weights.values()), 4) for key, value in weights.items()}
+    return changes

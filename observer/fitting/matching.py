@@ -1,0 +1,165 @@
+"""Motor parameters from event tables, by matching statistics in the closed loop (indirect inference).
+
+The same statistics are taken from people's fixations and from the model's, and each parameter moves by the
+difference. That allows for what a direct fit would miss: the pull of the scene, CRISP's U-shape, and the event rule.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from observer.evaluation.likeness import Scanpaths, apply_event_rule
+from observer.held import landing_features
+from observer.models import Model
+from observer.motor.crisp import Crisp
+from observer.motor.prior import KNOTS, TERMS, basis
+from observer.motor.state import TYPICAL_DURATION_MS, amplitude_scale, duration_scale
+from observer.screenings import Screening
+
+DAMPING = 0.8
+# The statistic whose spread between viewers reveals each trait's, and where that trait's SD is kept.
+TRAITS = {
+    "log_duration": "motor.timing.spread",
+    "scale": "motor.prior.spread",
+    "interest": "policy.spread.interest",
+    "off_centre": "policy.spread.centre",
+}
+WIDEST_SPREAD = 0.8
+
+
+def events(screening: Screening, model: Model, paths: Scanpaths) -> pd.DataFrame:
+    """A row for each fixation that has a saccade on either side: its state, its duration, and the saccade out."""
+    paths = apply_event_rule(paths.within(*screening.humans.span_ms()))
+    columns = landing_features(screening.viewing(model, paths.n_trials), paths)
+    inner = np.flatnonzero((paths.trial[:-2] == paths.trial[2:])) + 1
+    incoming, outgoing = paths.xy_deg[inner] - paths.xy_deg[inner - 1], paths.xy_deg[inner + 1] - paths.xy_deg[inner]
+    heading = incoming / np.maximum(np.linalg.norm(incoming, axis=1, keepdims=True), 1e-9)
+    columns = {name: values[inner] for name, values in columns.items()}
+    columns["reversal"], columns["return"] = model.motor.return_delay.shares(incoming, outgoing)
+    columns |= {f"basis{k}": values for k, values in enumerate(basis(outgoing[:, None], heading, 0.01)[:, 0].T)}
+    return pd.DataFrame(
+        columns
+        | {
+            "stimulus": screening.clip.name,
+            "viewer": paths.viewers[paths.trial[inner]].astype(str),
+            "log_duration": np.log(paths.duration_ms[inner]),
+            "own_duration": duration_scale(paths.duration_ms[inner]),
+            "scale": 4 * amplitude_scale(np.linalg.norm(outgoing, axis=1)),
+            "off_centre": np.linalg.norm(paths.xy_deg[inner] / paths.size_deg - 0.5, axis=1),
+        }
+    )
+
+
+def human_events(screenings: Sequence[Screening], model: Model) -> pd.DataFrame:
+    table = pd.concat([events(one, model, one.humans) for one in screenings], ignore_index=True)
+    if len(table) < 50:
+        raise ValueError(
+            f"fitting needs at least 50 fixations with a saccade on either side, and there are {len(table)}"
+        )
+    return table
+
+
+def match(
+    screenings: Sequence[Screening], model: Model, humans: pd.DataFrame, viewers: int, seed: int, prior: bool
+) -> dict[str, Any]:
+    """One round of changes to the clock and, with `prior`, to the saccade prior and the population."""
+    made = pd.concat([events(one, model, one.simulate(model, viewers, seed)) for one in screenings], ignore_index=True)
+    # Clips count as they do among the humans, however many people saw each.
+    shares = humans.groupby("stimulus").viewer.nunique() / viewers
+    made["weight"], humans = made.stimulus.map(shares).fillna(0), humans.assign(weight=1.0)
+    changes = _clock(model, humans, made)
+    if prior and model.settings["policy"]["motor_prior"]:
+        changes |= _prior(model, humans, made)
+    if prior:
+        changes |= _population(model, humans, made)
+    return {key: np.round(value, 4).tolist() for key, value in changes.items()}
+
+
+def _regression(table: pd.DataFrame, names: list[str]) -> tuple[dict[str, float], float]:
+    """Coefficients for the log duration, and the residual variance."""
+    x, y, weight = table[names].to_numpy(), table.log_duration.to_numpy(), table.weight.to_numpy() / table.weight.sum()
+    ridge = np.diag([0 if name == "constant" else 2e-3 for name in names])  # for features that hardly vary
+    slopes = np.linalg.solve((x.T * weight) @ x + ridge, (x.T * weight) @ y)
+    return dict(zip(names, slopes, strict=True)), float(weight @ (y - x @ slopes) ** 2)
+
+
+def _clock(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:
+    motor = model.motor
+    if not isinstance(motor.clock, Crisp):
+        shift, ratio = (
+            humans.log_duration.mean() - made.log_duration.mean(),
+            humans.log_duration.std() / made.log_duration.std(),
+        )
+        return {
+            "motor.clock.median_ms": motor.clock.median_ms * np.exp(shift),
+            "motor.clock.log_sd": motor.clock.log_sd * ratio,
+        }
+    # A part that is exactly 0 was switched off, and stays off; one that is on never quite reaches 0.
+    parts = {
+        "difficulty": ("motor.timing.slowing", motor.timing.slowing, 1.0),
+        "reversal": ("motor.return_delay.reversal_ms", motor.return_delay.reversal_ms, TYPICAL_DURATION_MS),
+        "return": ("motor.return_delay.return_ms", motor.return_delay.return_ms, TYPICAL_DURATION_MS),
+    }
+    parts = {name: part for name, part in parts.items() if part[1] > 0}
+    names = list(dict.fromkeys(["constant", *motor.timing.tempo, *parts]))
+    while True:
+        (wanted, wanted_variance), (got, variance) = _regression(humans, names), _regression(made, names)
+        gaps = {name: DAMPING * (wanted[name] - got[name]) for name in names}
+        changes = {
+            key: min(max(value + unit * gaps.get(name, -np.inf), unit / 1000), 2 * unit)
+            for name, (key, value, unit) in parts.items()
+        }
+        # A part at its floor cannot close its gap, so the others must be fitted without it.
+        stuck = [name for name, (key, _, unit) in parts.items() if name in gaps and changes[key] <= unit / 1000]
+        if not stuck:
+            break
+        names.remove(stuck[0])
+    tempo = {"constant": 0.0, **motor.timing.tempo}
+    changes |= {f"motor.timing.tempo.{name}": value + gaps[name] for name, value in tempo.items()}
+    if motor.timing.noise > 0:
+        changes["motor.timing.noise"] = np.sqrt(max(motor.timing.noise**2 + wanted_variance - variance, 1e-6))
+    return changes
+
+
+def _prior(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:
+    """A Newton step: in a log-linear model, the means of the features move with their covariance."""
+    prior = model.motor.prior
+    # Features that exist only at the point of choice, such as a story's state, keep their likelihood fit.
+    slots = [(term, name) for term, rule in prior.terms.items() for name in rule if name in humans]
+
+    def moments(table: pd.DataFrame) -> np.ndarray:
+        state = table.assign(duration=table.own_duration)
+        terms = [table[f"basis{KNOTS + TERMS.index(term)}"] * state[name] for term, name in slots]
+        return np.column_stack([*(table[f"basis{knot}"] for knot in range(KNOTS)), *terms])
+
+    wanted, got = moments(humans), moments(made)
+    gap = wanted.mean(0) - np.average(got, 0, made.weight)
+    covariance = (np.cov(wanted.T) + np.cov(got.T)) / 2
+    step = DAMPING * np.linalg.solve(covariance + (1e-3 + 10 / len(humans)) * np.eye(len(gap)), gap)
+    changes = {
+        f"motor.prior.terms.{term}.{name}": prior.terms[term][name] + step[KNOTS + k]
+        for k, (term, name) in enumerate(slots)
+    }
+    knots = prior.amplitude + step[:KNOTS]
+    return changes | {"motor.prior.amplitude": knots - knots.max()}
+
+
+def _population(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:
+    changes = {}
+    for statistic, key in TRAITS.items():
+        group, part, name = key.split(".")
+        spread = model.settings[group][part].get(name, 0)
+        if spread > 0 and min(table.viewer.nunique() for table in (humans, made)) >= 5:
+            ratio = np.sqrt(_between_viewers(humans, statistic) / _between_viewers(made, statistic))
+            changes[key] = np.clip(spread * np.clip(ratio, 0.5, 2) ** DAMPING, 0.01, WIDEST_SPREAD)
+    return changes
+
+
+def _between_viewers(table: pd.DataFrame, statistic: str) -> float:
+    """The variance of viewers' means, beyond what their number of trials would give by chance."""
+    trials = table.groupby(["stimulus", "viewer"])[statistic].mean()
+    viewers = (trials - trials.groupby("stimulus").transform("mean")).groupby("viewer")
+    chance = np.nan_to_num((viewers.var() / viewers.size()).mean())
+    return max(viewers.mean().var() - chance, 0.1 * chance, 1e-12)

@@ -1,0 +1,106 @@
+"""The order of a fit: likelihood, then the closed loop, with the motor model matched to people around each."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from observer import checks
+from observer.evaluation.protocol.splits import shuffled
+from observer.fitting import likelihood, matching
+from observer.fitting.journal import Journal
+from observer.fitting.search import search
+from observer.models import Model
+from observer.progress import progress
+from observer.screenings import Screening
+from observer.settings import leaves, sources
+
+OBJECTIVES = ("prediction", "generation", "both")
+RIDGES = (1e-4, 3e-3, 1e-1)
+INNER_SHARE = 0.3
+SEARCH_S = 400.0  # of footage, at most, in the closed loop: whole groups are left out beyond it
+
+
+@dataclass(frozen=True)
+class Effort:
+    generations: int = 16  # of CMA-ES
+    viewers: int = 16  # for each candidate
+    matching_rounds: int = 3  # each time that the motor model is matched
+    likelihood_rounds: int = 2  # rivals are drawn afresh for each; a model that is close already needs one
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            checks.whole(name, value, {"viewers": 2, "likelihood_rounds": 1}.get(name, 0), 1000)
+
+
+def fit_model(
+    screenings: Sequence[Screening], model: Model, objective: str = "both", seed: int = 0, effort: Effort | None = None
+) -> Model:
+    """Start from `model`. Cues whose weight is 0, and motor parts at 0, stay off. An interrupted fit resumes."""
+    checks.one_of("objective", objective, OBJECTIVES)
+    likelihood.weighted_policy(model)
+    if model.settings["percept"] == "image":
+        raise ValueError("percept=image needs a network call for every fixation, so it cannot be fitted; use gated")
+    effort, hashes = effort or Effort(), [screening.clip.stimulus.sha256 for screening in screenings]
+    gaze = [
+        hashlib.sha256(np.c_[one.humans.xy_deg, one.humans.onset_ms, one.humans.duration_ms]).hexdigest()
+        for one in screenings
+    ]
+    made_by = [model.settings, model.perception.extractor.fingerprint, sources(model.settings["policy"])]
+    journal = Journal([made_by, hashes, gaze, [one.group for one in screenings], objective, seed, vars(effort)])
+    looped = _within_budget(screenings, seed)
+    humans = matching.human_events(looped, model)
+    predicting, generating = objective != "generation", objective != "prediction"
+    steps = predicting * 3 * effort.likelihood_rounds + (1 + 2 * generating) * effort.matching_rounds
+    with progress("Fitting", steps + generating * effort.generations) as advance:
+
+        def matched(model: Model, stage: int) -> Model:
+            for turn in range(effort.matching_rounds):
+                own_seed = seed + 1000 * (stage + 1) + turn
+                step = partial(matching.match, looped, model, humans, 3 * effort.viewers, own_seed, prior=generating)
+                model = model.changed(journal.once(step))
+                advance(1)
+            return model
+
+        for turn in range(effort.likelihood_rounds * predicting):
+            choose = turn == effort.likelihood_rounds - 1
+            model = model.changed(journal.once(partial(_likeliest, screenings, model, seed + turn, choose, advance)))
+        model = matched(model, 0)
+        for stage, generations in enumerate([(effort.generations + 1) // 2, effort.generations // 2] * generating, 1):
+            changes = search(looped, model, generations, effort.viewers, seed + 100 * stage, journal, advance)
+            model = matched(model.changed(changes), stage)
+    journal.close()
+    return model.changed({"trained_on": sorted({*model.settings["trained_on"], *hashes})})
+
+
+def _likeliest(
+    screenings: Sequence[Screening], model: Model, seed: int, choose: bool, advance: Callable[[float], None]
+) -> dict[str, Any]:
+    """With `choose`, the ridge is picked on an inner split by scene group."""
+    typical = {
+        key: 0 for key in leaves(model.settings) if key.startswith("policy.spread.") or key == "motor.prior.spread"
+    }
+    data, policy = likelihood.collect(screenings, model.changed(typical), seed), likelihood.weighted_policy(model)
+    values, ridge = likelihood.free_parameters(model, data), RIDGES[1]
+    advance(1)
+    groups = shuffled(set(data.groups), seed)
+    if choose and len(groups) > 1 and any(key.startswith("policy.modulation.") for key in values):
+        held = np.isin(data.groups, groups[: max(round(INNER_SHARE * len(groups)), 1)])
+        inner, outer = data.take(~held), data.take(held)
+        fits = {each: likelihood.maximise(values, inner, policy, each, steps=40) for each in RIDGES}
+        ridge = max(fits, key=lambda each: likelihood.log_likelihood(fits[each], outer, policy).mean())
+    advance(1)
+    values = likelihood.maximise(values, data, policy, ridge)
+    advance(1)
+    return likelihood.as_changes(values, policy.fusion)
+
+
+def _within_budget(screenings: Sequence[Screening], seed: int) -> list[Screening]:
+    kept: list[Screening] = []
+    for group in shuffled({screening.group for screening in screenings}, seed):
+        if sum(screening.clip.stimulus.duration_ms for screening in kept) < 1000 * SEARCH_S:
+            kept += [screening for screening in screenings if screening.group == group]
+    return kept

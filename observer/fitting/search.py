@@ -1,0 +1,108 @@
+"""A handful of gains, by CMA-ES on behaviour in the closed loop.
+
+A generation is one audience: each candidate is a block of the same viewers with its own offsets to their traits, so
+all candidates meet the same random numbers.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from observer.evaluation.likeness import ClipScore, pool
+from observer.fitting.journal import Journal
+from observer.fitting.likelihood import weighted_policy
+from observer.models import Model
+from observer.motor.crisp import Crisp
+from observer.screenings import Screening
+
+CANDIDATES = 10
+LARGEST_GAIN = 1.5  # as a natural logarithm
+# What one unit of each error costs, in bits of audience agreement.
+PRICES = {
+    "duration_error": 0.5,
+    "amplitude_error": 0.7,
+    "return_error": 2.0,
+    "audience_dispersion_error": 0.5,
+    "duration_ks": 1.0,
+    "amplitude_ks": 1.0,
+}
+
+
+def distance(scores: Iterable[ClipScore]) -> float:
+    """From human behaviour; lower is better. A clip left without fixations costs 1, and a missing figure nothing."""
+    pooled = pool(scores)
+    return float(
+        np.nansum(
+            [
+                pooled["clips_left_out"],
+                -pooled["audience_bits"],
+                *(price * pooled[name] for name, price in PRICES.items()),
+            ]
+        )
+    )
+
+
+def gain_names(model: Model) -> list[str]:
+    policy = weighted_policy(model)
+    motor = ["amplitude"] * policy.motor_prior + ["tempo"] * isinstance(model.motor.clock, Crisp)
+    return [cue for cue, weight in policy.weights.items() if weight] + motor
+
+
+def with_gains(model: Model, gains: dict[str, float]) -> dict[str, Any]:
+    """The changes that give every viewer these offsets."""
+    changes = {
+        f"policy.weights.{cue}": weight * np.exp(gains.get(cue, 0))
+        for cue, weight in weighted_policy(model).weights.items()
+    }
+    if "amplitude" in gains:
+        changes["motor.prior.terms.long.constant"] = (
+            model.motor.prior.terms.get("long", {}).get("constant", 0) + gains["amplitude"]
+        )
+    if "tempo" in gains:
+        changes["motor.timing.tempo.constant"] = model.motor.timing.tempo.get("constant", 0) + gains["tempo"]
+    return {key: round(float(value), 4) for key, value in changes.items()}
+
+
+def distances(
+    screenings: Sequence[Screening], model: Model, gains: dict[str, np.ndarray], viewers: int, seed: int
+) -> list[float]:
+    """One for each candidate; `gains` holds each name's value for every candidate."""
+    count = len(next(iter(gains.values())))
+    offsets = {name: np.repeat(values, viewers) for name, values in gains.items()}
+    scores: list[list[ClipScore]] = [[] for _ in range(count)]
+    for screening in screenings:
+        paths = screening.simulate(model, np.tile(np.arange(viewers), count), seed, **offsets)
+        for candidate, own in enumerate(scores):
+            own.append(screening.reference.score(paths.take(candidate * viewers + np.arange(viewers))))
+    return [distance(own) for own in scores]
+
+
+def search(
+    screenings: Sequence[Screening],
+    model: Model,
+    generations: int,
+    viewers: int,
+    seed: int,
+    journal: Journal,
+    advance: Callable[[float], None],
+) -> dict[str, Any]:
+    """The changes that the search arrives at. Its last few means are averaged, since each is noisy."""
+    from cmaes import CMA
+
+    names = gain_names(model)
+    if not (names and generations):
+        return {}
+    scales = np.array([{"tempo": 0.15, "amplitude": 0.7}.get(name, 1.0) for name in names])
+    size = max(len(names), 2)  # CMA-ES needs two dimensions
+    bounds = np.tile([-LARGEST_GAIN, LARGEST_GAIN], (size, 1))
+    optimiser, means = CMA(np.zeros(size), 0.25, bounds, seed=seed % 2**32, population_size=CANDIDATES), []
+    for generation in range(generations):
+        candidates = np.array([optimiser.ask() for _ in range(CANDIDATES)])
+        gains = dict(zip(names, (candidates[:, : len(names)] * scales).T, strict=True))
+        losses = journal.once(partial(distances, screenings, model, gains, viewers, seed + generation))
+        optimiser.tell(list(zip(candidates, losses, strict=True)))
+        means.append(optimiser.mean[: len(names)] * scales)
+        advance(1)
+    return with_gains(model, dict(zip(names, np.mean(means[-max(generations // 3, 1) :], 0), strict=True)))

@@ -1,0 +1,40 @@
+"""Hydra's overrides and errors, in the terms that a user typed."""
+
+import re
+from importlib.resources import files
+from typing import Any, cast
+
+import yaml
+from omegaconf import DictConfig, OmegaConf
+
+from observer.settings import MODEL_KEYS, composed, leaves, unknown_key
+
+PLAIN_VALUE = re.compile(r"[\w.,:/+\-*@$%?|\\]*", re.ASCII)
+
+
+def quoted(override: str) -> str:
+    """Quote a value that Hydra's grammar would refuse, such as `out=my run #2` or `where=group=a`."""
+    key, _, value = override.partition("=")
+    if PLAIN_VALUE.fullmatch(value) or value[0] in "[{'\"" or re.match(r"(\$\{|(range|choice|glob|sort)\()", value):
+        return override
+    escaped = re.sub(r"(\\*)('|$)", lambda found: found[1] * 2 + ("\\'" if found[2] else ""), value)
+    return f"{key}='{escaped}'"
+
+
+def arguments_of(config: DictConfig, overrides: list[str]) -> dict[str, Any]:
+    """A command's keys as plain arguments, with those that describe a viewer gathered into `model`."""
+    keys = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True, throw_on_missing=True))
+    if "policy" in keys and "motor" in keys:
+        from observer.models import GROUPS, resolved
+
+        explicit = {override.partition("=")[0].lstrip("+~") for override in overrides} - set(GROUPS)
+        keys["model"] = resolved({key: keys.pop(key) for key in MODEL_KEYS}, explicit)
+    return keys
+
+
+def explain(error: Exception, command: str) -> str:
+    text = str(error)
+    if found := re.search(r"Could not override '([^']+)'", text):
+        known = yaml.safe_load(files("observer.conf").joinpath(f"{command}.yaml").read_text(encoding="utf-8"))
+        return unknown_key(found[1], [*leaves(known), *(leaves(composed()) if "model" in known["defaults"] else ())])
+    return text.split("Config search path")[0].split("See https://")[0].split("full_key:")[0]

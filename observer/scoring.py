@@ -1,0 +1,118 @@
+"""The two scores of a viewer, kept apart: predicting people's next fixation, and behaving like them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from observer.evaluation.likeness import ClipScore, bits_over_centre, bits_over_uniform, features, pool
+from observer.evaluation.scanpaths import Scanpaths
+from observer.held import choices, landing_features
+from observer.models import Model
+from observer.progress import progress
+from observer.screenings import Screening
+
+HISTORIES = 3
+DIFFICULTY_EDGES = np.linspace(0, 1, 11)
+
+
+class Scores(NamedTuple):
+    clips: pd.DataFrame  # stimulus, group, then prediction_bits_* and the figures of `ClipScore`
+    fixations: pd.DataFrame  # each human fixation that was predicted; empty for a policy with no density
+    prediction: dict[str, float]
+    generation: dict[str, float]
+    simulated: list[ClipScore]
+
+    def headline(self) -> str:
+        told, made = self.prediction, self.generation
+        prediction = f"{told['bits_over_uniform']:.2f} bits per fixation over uniform, {told['bits_over_centre']:.2f} over centre bias"
+        return (
+            f"Prediction: {prediction if told['fixations'] else 'none, as this policy gives no density'}.\n"
+            f"Generation: {made['audience_bits']:.2f} audience bits over centre bias; KS {made['duration_ks']:.3f} for "
+            f"duration and {made['amplitude_ks']:.3f} for amplitude; return rate {made['return_rate']:.2f} "
+            f"(humans {made['human_return_rate']:.2f})."
+        )
+
+
+def predict(screening: Screening, model: Model, seed: int = 0, histories: int = HISTORIES) -> pd.DataFrame:
+    """Bits for each human fixation but a trial's first. The density is the mean over some seeded gate histories."""
+    humans, policy = screening.humans, model.policy()
+    density = np.zeros(len(humans))
+    if hasattr(policy, "aim"):
+        # A person's histories follow from their name, so that scoring a subset changes nothing.
+        own = np.array([int.from_bytes(str(name).encode()[-6:]) for name in humans.viewers], np.int64)
+        viewing = screening.viewing(model, (own * histories + np.arange(histories)[:, None]).ravel(), seed)
+        policy.reset(viewing.viewers, model.motor)
+        for rows, at in choices(viewing, humans):
+            aim = policy.aim(*viewing.perceive(rows))
+            np.add.at(density, at, aim.landing_density(humans.xy_deg[at], model.motor.kinematics) / histories)
+    scored, area_deg2 = np.flatnonzero(density), humans.size_deg.prod()
+    x_px, y_px = (humans.xy_deg[scored] * screening.clip.geometry.px_per_deg).T
+    return pd.DataFrame(
+        {
+            "stimulus": screening.clip.name,
+            "group": screening.group,
+            "viewer": humans.viewers[humans.trial[scored]],
+            "onset_ms": humans.onset_ms[scored],
+            "x_px": x_px.round(2),
+            "y_px": y_px.round(2),
+            "bits_over_uniform": bits_over_uniform(density[scored], area_deg2),
+            "bits_over_centre": bits_over_centre(density[scored], area_deg2, humans.xy_deg[scored] / humans.size_deg),
+        }
+    )
+
+
+def generate(screening: Screening, model: Model, viewers: int = 32, seed: int = 0) -> ClipScore:
+    return screening.reference.score(screening.simulate(model, viewers, seed))
+
+
+def score(
+    screenings: Sequence[Screening],
+    models: Model | Sequence[Model],
+    viewers: int = 32,
+    seed: int = 0,
+    histories: int = HISTORIES,
+) -> Scores:
+    """Both scores, of one model or of one for each screening."""
+    predicted, simulated = [], []
+    with progress("Scoring", len(screenings)) as advance:
+        for index, screening in enumerate(screenings):
+            model = models if isinstance(models, Model) else models[index]
+            predicted.append(predict(screening, model, seed, histories))
+            simulated.append(generate(screening, model, viewers, seed))
+            advance(1)
+    bits = ["bits_over_uniform", "bits_over_centre"]
+    rows = [
+        {
+            "stimulus": one.clip.name,
+            "group": one.group,
+            **table[bits].mean().add_prefix("prediction_"),
+            **made.figures(),
+        }
+        for one, table, made in zip(screenings, predicted, simulated, strict=True)
+    ]
+    fixations = pd.concat(predicted, ignore_index=True)
+    prediction = {
+        **fixations[bits].mean(),
+        **fixations[bits].median().add_prefix("median_"),
+        "fixations": len(fixations),
+    }
+    return Scores(pd.DataFrame(rows), fixations, prediction, pool(simulated), simulated)
+
+
+def duration_by_difficulty(
+    screenings: Sequence[Screening], model: Model, simulated: Sequence[ClipScore]
+) -> pd.DataFrame:
+    """Fixation durations in bins of the difficulty that the fovea met on landing, for the model and the humans."""
+
+    def durations(screening: Screening, paths: Scanpaths, who: str) -> pd.DataFrame:
+        difficulty = landing_features(screening.viewing(model, paths.n_trials), paths).get("difficulty", np.empty(0))
+        middles = (DIFFICULTY_EDGES[1:] + DIFFICULTY_EDGES[:-1]) / 2
+        binned = middles[np.digitize(difficulty, DIFFICULTY_EDGES[1:-1])].round(2)
+        return pd.DataFrame({"who": who, "difficulty": binned, "duration_ms": features(paths).duration_ms})
+
+    parts = [durations(one, one.humans, "humans") for one in screenings]
+    parts += [durations(one, made.simulated.paths, "model") for one, made in zip(screenings, simulated, strict=True)]
+    grouped = pd.concat(parts).dropna().groupby(["who", "difficulty"]).duration_ms
+    return grouped.agg(fixations="size", median_ms="median", mean_ms="mean").reset_index()

@@ -1,0 +1,87 @@
+"""Clips together with the people who watched them, prepared once for many fits and scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from observer.clips import Clip, clips_of, extract, viewable
+from observer.envs.viewing import Viewing
+from observer.evaluation.corpus import Corpus
+from observer.evaluation.events import Detector, Tracker, detector_of, draw_trace, with_fixations
+from observer.evaluation.likeness import Reference, Scanpaths, apply_event_rule, scanpaths_of, scene_groups
+from observer.loop import Gaze, simulate
+from observer.models import Model
+from observer.motor.draws import Viewers, purpose
+from observer.perception.evidence import Evidence
+
+KEPT_MS = 600_000  # of footage whose evidence stays in memory between runs; about 1.1 MB a second
+
+
+@dataclass
+class Screening:
+    clip: Clip
+    group: str
+    humans: Scanpaths  # after the event rule
+    recorder: tuple[Tracker, Detector] | None  # if the humans' events came from samples
+    keep_evidence: bool
+    _kept: tuple[tuple, Evidence] | None = None
+
+    @cached_property
+    def reference(self) -> Reference:
+        return Reference(self.humans)
+
+    def evidence(self, model: Model) -> Evidence:
+        perception = model.perception
+        key = perception.identity, perception.gate, perception.route
+        if self._kept and self._kept[0] == key:
+            return self._kept[1]
+        evidence = self.clip.evidence(model)
+        self._kept = (key, evidence) if self.keep_evidence else None
+        return evidence
+
+    def viewing(self, model: Model, ids: int | np.ndarray, seed: int = 0, **offsets: np.ndarray) -> Viewing:
+        return Viewing(self.evidence(model), model.motor, Viewers.of(ids, seed, self.clip.name, **offsets))
+
+    def simulate(self, model: Model, ids: int | np.ndarray, seed: int = 0, **offsets: np.ndarray) -> Scanpaths:
+        """An audience's fixations, as the humans' tracker would have reported them."""
+        gaze = simulate(self.viewing(model, ids, seed, **offsets), model.policy())
+        numbers = np.arange(ids) if isinstance(ids, int) else ids
+        return gaze.scanpaths() if self.recorder is None else self._recorded(gaze, numbers, seed, *self.recorder)
+
+    def _recorded(self, gaze: Gaze, ids: np.ndarray, seed: int, tracker: Tracker, detector: Detector) -> Scanpaths:
+        parts, bounds = [], np.searchsorted(gaze.foveations["row"], np.arange(len(ids) + 1))
+        for row, (first, end) in enumerate(pairwise(bounds)):
+            made, rng = gaze.foveations[first:end], np.random.default_rng([seed, purpose(self.clip.name), ids[row]])
+            recording = tracker.pick(rng)
+            time_ms, lost = recording.clock(0, gaze.clip_ms, rng)
+            drawn = draw_trace(time_ms, *(made[name] for name in ("onset_ms", "duration_ms", "start_deg", "end_deg")))
+            found = detector(
+                time_ms, recording.degrade(drawn, lost, rng), recording.interval_ms, still=self.clip.stimulus.is_still
+            )
+            parts.append((np.full(len(found.onset_ms), row), found.onset_ms, found.duration_ms, found.xy_deg))
+        trial, onset_ms, duration_ms, xy_deg = (np.concatenate(column) for column in zip(*parts, strict=True))
+        windows_ms = np.tile([0, gaze.clip_ms], (len(ids), 1))
+        return Scanpaths.from_arrays(trial, onset_ms, duration_ms, xy_deg, gaze.size_deg, gaze.clip_ms, windows_ms)
+
+
+def screenings_of(corpus: Corpus, model: Model) -> list[Screening]:
+    """Every clip that has a file and at least one human saccade, by name, with its evidence extracted."""
+    corpus = viewable(corpus)
+    detector = detector_of(corpus)
+    recorder = (Tracker.of(corpus), detector) if detector else None
+    humans = {name: apply_event_rule(paths) for name, paths in scanpaths_of(with_fixations(corpus)).items()}
+    names = [name for name, paths in humans.items() if (np.diff(paths.bounds) > 1).any()]
+    if not names:
+        raise ValueError(
+            f"{corpus.root or 'the corpus'} has no viewer with two fixations on a stimulus that has a file"
+        )
+    clips, groups = sorted(clips_of(corpus.select(stimuli=names)), key=lambda clip: clip.name), scene_groups(corpus)
+    extract(clips, model)
+    held_ms = np.cumsum([100 if clip.stimulus.is_still else min(clip.stimulus.duration_ms, 60_000) for clip in clips])
+    return [
+        Screening(clip, groups[clip.name], humans[clip.name], recorder, total_ms <= KEPT_MS)
+        for clip, total_ms in zip(clips, held_ms, strict=True)
+    ]

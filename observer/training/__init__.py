@@ -1,0 +1,1 @@
+"""Training the read-out behind the interest cue."""

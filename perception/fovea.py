@@ -1,0 +1,69 @@
+"""What is under the fovea, and how hard it is to take in."""
+
+import math
+
+import cv2
+import numpy as np
+from numba import njit
+
+from observer.perception.flow import shrink
+
+MARGIN_DEG = 0.5
+SURE_SCORE = 0.3  # an open-vocabulary detector seldom scores higher
+FEATURES = ("clutter", "uncertainty", "change", "difficulty", "interest", "speed", "scene_speed")
+
+
+def surface(rgb: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
+    """(2, rows, columns): luminance, and clutter as the local density of edges."""
+    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    edges = cv2.blur(shrink(cv2.Canny(grey, 40, 120), grid), (3, 3))
+    return np.stack([shrink(grey, grid), edges]) / np.float32(255)
+
+
+def foveal_features(things: np.ndarray, *seen: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """The slot of the foveated thing, and FEATURES. The first four run from 0 to 1, and the rest to about 2."""
+    foveated, table = _features(things, *seen)
+    return foveated, dict(zip(FEATURES, table, strict=True))
+
+
+@njit(cache=True, error_model="numpy")
+def _features(
+    things: np.ndarray,
+    gaze_deg: np.ndarray,
+    size_deg: np.ndarray,
+    surfaces: np.ndarray,
+    velocity_deg_s: np.ndarray,
+    scene_speed_deg_s: np.ndarray,
+    index: np.ndarray,
+    looked_index: np.ndarray,
+    cells: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    foveated, table = np.full(len(things), -1), np.empty((len(FEATURES), len(things)))
+    for v in range(len(things)):
+        best, interest, score = 0.0, 0.0, 0.0
+        for slot in range(things.shape[1]):
+            thing = things[v, slot]
+            box, focus, spread = thing["box_deg"], thing["focus_deg"], thing["spread_deg"]
+            if thing["track"] < 0:
+                break
+            if max(abs(gaze_deg[v, 0] - box[0]) - box[2] / 2, abs(gaze_deg[v, 1] - box[1]) - box[3] / 2) > MARGIN_DEG:
+                continue
+            pull = 0.0
+            if thing["recognised"]:
+                apart = ((gaze_deg[v, 0] - focus[0]) / spread[0]) ** 2 + ((gaze_deg[v, 1] - focus[1]) / spread[1]) ** 2
+                pull = thing["interest"] * math.exp(-apart / 2) / (2 * math.pi * spread[0] * spread[1])
+            interest, score = interest + pull, max(score, thing["score"])
+            claim = pull + (1e-3 + thing["score"]) / (box[2] * box[3] + 1)
+            if claim > best:
+                best, foveated[v] = claim, slot
+        row, column = cells[v]
+        now, before = surfaces[index[v], :, row, column], surfaces[max(looked_index[v], 0), :, row, column]
+        clutter, uncertainty = min(now[1] / 0.3, 1.0), 1 - min(score / SURE_SCORE, 1.0)
+        change = min(abs(now[0] - before[0]) / 0.2, 1.0)
+        area_deg2, velocity = size_deg[0] * size_deg[1], velocity_deg_s[index[v], row, column]
+        table[0, v], table[1, v], table[2, v] = clutter, uncertainty, change
+        table[3, v] = (clutter + uncertainty + change) / 3
+        table[4, v] = math.log1p(interest * area_deg2) / 4
+        table[5, v] = math.log1p(math.hypot(velocity[0], velocity[1]) / 4)
+        table[6, v] = math.log1p(scene_speed_deg_s[index[v]] / 2)
+    return foveated, table

@@ -1,0 +1,43 @@
+"""The acuity gate: what a retina can tell of a thing from where it is looking.
+
+Cycles across the thing come from the resolution field, and become a probability by the target transfer function
+with Johnson's (1958) criteria. Crowding follows Bouma (1970). None of this is ever fitted.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from observer.perception.retina import cutoff_cpd
+
+DETECTION_CYCLES, RECOGNITION_CYCLES = 1.0, 4.0
+BOUMA = 0.5
+
+
+@dataclass(frozen=True)
+class Gate:
+    """`steepness` scales the transfer function's exponent. One viewer's luck with one thing lasts `luck_ms`."""
+
+    steepness: float = 1.0
+    luck_ms: float = 1000.0
+
+    def __post_init__(self) -> None:
+        if not min(self.steepness, self.luck_ms) > 0:
+            raise ValueError("the gate's steepness and luck_ms must be above 0")
+
+    def probabilities(
+        self,
+        size_deg: ArrayLike,
+        eccentricity_deg: ArrayLike,
+        contrast: ArrayLike = 1.0,
+        spacing_deg: ArrayLike = np.inf,
+        px_per_deg: float = np.inf,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Of telling that something is there, and of telling what it is. Size is the root of the area."""
+        cycles = np.multiply(size_deg, np.minimum(cutoff_cpd(eccentricity_deg, contrast), px_per_deg / 2))
+        uncrowded = np.minimum(1, np.divide(spacing_deg, np.multiply(eccentricity_deg, BOUMA) + 1e-9))
+        ratio = np.maximum(np.array([cycles / DETECTION_CYCLES, cycles * uncrowded / RECOGNITION_CYCLES]), 1e-9)
+        log_odds = np.minimum(self.steepness * (2.7 + 0.7 * ratio) * np.log(ratio), 50)
+        detected, recognised = 1 / (1 + np.exp(-np.maximum(log_odds, -50)))
+        return detected, recognised

@@ -1,0 +1,51 @@
+"""`percept=image`, the slow and literal route: blur the pixels as the retina would, then run every extractor."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from observer.perception.evidence import Evidence
+from observer.perception.flow import shrink
+from observer.perception.frames import Frames
+from observer.perception.networks import keyframe_size
+from observer.perception.percept import Percept
+from observer.perception.regions import empty
+from observer.perception.retina import foveate
+from observer.perception.scan import CELL_PX, TICK_MS, Look
+from observer.perception.window import Window
+
+UNTRACKED = 2**23  # things that match none of the clip's tracks are numbered from here
+
+
+class LiteralRoute:
+    def __init__(self, evidence: Evidence) -> None:
+        if evidence.perception.maps:
+            raise ValueError("percept=image cannot foveate maps made elsewhere; use percept=gated")
+        self.evidence, self.frames = evidence, Frames(evidence.stimulus)
+
+    def perceive(
+        self,
+        window: Window,
+        index: np.ndarray,
+        time_ms: np.ndarray,
+        gaze_deg: np.ndarray,
+        luck: Callable[[np.ndarray], np.ndarray],
+    ) -> Percept:
+        """As `Window.perceive`, at the cost of one network call for each viewer."""
+        ticks = index + window.first_tick
+        made = [self._extract(window, tick, gaze) for tick, gaze in zip(ticks, gaze_deg, strict=True)]
+        own = self.evidence.window_of({name: np.stack([one[name] for one in made]) for name in made[0]}, 0)
+        each = np.arange(len(index))
+        return own.perceive(each, time_ms + (each - ticks) * TICK_MS, gaze_deg, each, luck)
+
+    def _extract(self, window: Window, tick: int, gaze_deg: np.ndarray) -> dict[str, np.ndarray]:
+        geometry, extractor = self.evidence.geometry, self.evidence.perception.extractor
+        state: dict[str, np.ndarray] = {}
+        for shown in (tick - 1, tick):
+            seen = foveate(self.frames.at(shown), gaze_deg * geometry.px_per_deg, geometry.px_per_deg.mean())
+            look = extractor.scanner.look(shrink(seen, tuple(CELL_PX * cells for cells in window.grid)), state)
+        # Names of tracks come from the whole clip, since one picture cannot say what was there before.
+        tracked, known = empty(window.things.shape[1]), window.things[tick - window.first_tick]
+        tracked["track"], tracked["box"] = known["track"], known["box_deg"] / np.tile(window.size_deg, 2)
+        keyframe = shrink(seen, keyframe_size(geometry.width_px, geometry.height_px)[::-1])
+        return extractor.glance(Look(look.rgb, look.motion, look.layers, look.activity, keyframe), tracked, UNTRACKED)

@@ -1,0 +1,48 @@
+"""The percept: all that a policy may know of the stimulus at one point of choice."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+THING = np.dtype(
+    [
+        ("track", "f4"),  # -1 in an empty slot, where all else is 0 and label is -1
+        ("recognised", "f4"),  # 1, or 0 if the viewer can tell only that something is there
+        ("box_deg", "f4", 4),  # centre x, y, width, height
+        ("velocity_deg_s", "f4", 2),
+        # The rest need recognition. Without it the label is -1 and the others are 0.
+        ("label", "f4"),  # index into `prompts`, or -1
+        ("score", "f4"),  # the vision-language model's, under the best prompt
+        ("interest", "f4"),  # the read-out's share of looks, where the whole background has 1
+        ("focus_deg", "f4", 2),  # where in it the eye tends to land
+        ("spread_deg", "f4", 2),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Percept:
+    """The first axis of every array runs over the viewers who are choosing."""
+
+    things: np.ndarray  # (viewers, slots) THING records, those admitted first
+    maps: dict[str, np.ndarray]  # (viewers, rows, columns) over the picture, weighted by visibility
+    foveated: np.ndarray  # (viewers,) slot of the thing under the fovea, or -1
+    features: dict[str, np.ndarray]  # of what is at the fovea, for rules on the state
+    size_deg: np.ndarray  # (2,)
+    grid: tuple[int, int]  # rows, columns
+    prompts: tuple[str, ...] = ()
+
+    @property
+    def foveated_track(self) -> np.ndarray:
+        return np.where(self.foveated >= 0, self.things["track"][np.arange(len(self.things)), self.foveated], -1)
+
+    def cell_centres_deg(self) -> tuple[np.ndarray, np.ndarray]:
+        """x of each column and y of each row."""
+        x, y = ((np.arange(n) + 0.5) * side / n for n, side in zip(self.grid[::-1], self.size_deg, strict=True))
+        return x.astype(np.float32), y.astype(np.float32)
+
+    def cells(self, places_deg: np.ndarray) -> np.ndarray:
+        """Flat indices into the grid of (..., 2) places."""
+        rows, columns = self.grid
+        x, y = np.minimum(places_deg / self.size_deg * (columns, rows), (columns - 1, rows - 1)).astype(np.int64).T
+        return (y * columns + x).T

@@ -1,0 +1,157 @@
+"""A stretch of evidence in degrees, and what each viewer's retina gets of it."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+
+import numpy as np
+from numba import njit
+
+from observer.perception.fovea import foveal_features
+from observer.perception.gate import Gate
+from observer.perception.geometry import Geometry
+from observer.perception.percept import THING, Percept
+from observer.perception.regions import REGION
+from observer.perception.retina import visibility
+from observer.perception.scan import TICK_MS
+
+LAYER = "layer/"
+LEAST_SPREAD_DEG = 0.45  # people, and trackers, are no more exact than this
+
+
+class Window:
+    """`arrays` hold ticks from `first_tick` on; `cycles` gives each layer's bands. Without a gate all is seen."""
+
+    def __init__(
+        self,
+        arrays: Mapping[str, np.ndarray],
+        first_tick: int,
+        cycles: Mapping[str, Sequence[float]],
+        geometry: Geometry,
+        gate: Gate | None,
+        prompts: tuple[str, ...] = (),
+    ) -> None:
+        self.first_tick, self.gate, self.prompts = first_tick, gate, prompts
+        self.size_deg, self._px_per_deg = geometry.size_deg, float(geometry.px_per_deg.min())
+        size, side_deg = self.size_deg.astype(np.float32), math.sqrt(self.size_deg.prod())
+        self.velocity_deg_s = arrays["flow"].astype(np.float32) * (size * np.float32(1000 / TICK_MS))
+        self.ticks, *grid = self.velocity_deg_s.shape[:3]
+        self.grid = (grid[0], grid[1])
+        self.surface = arrays["surface"].astype(np.float32)
+        self.scene_speed_deg_s = arrays["scene_speed"][:, 0] * (side_deg * 1000 / TICK_MS)
+        self.layers = {name: arrays[LAYER + name].astype(np.float32) for name in cycles}
+        self._visible = {
+            name: _visibility(tuple(band / side_deg * bool(gate) for band in bands), self.grid, tuple(self.size_deg))
+            for name, bands in cycles.items()
+        }
+        self.last_cut_ms = arrays["cut_tick"][:, 0] * TICK_MS
+        cuts_ms = np.append(np.unique(self.last_cut_ms), np.inf)
+        self.next_cut_ms = cuts_ms[np.searchsorted(cuts_ms, self.last_cut_ms, "right")]
+        regions = arrays["regions"].view(REGION)[..., 0]
+        self.things = things = np.zeros(regions.shape, THING)
+        for name in ("track", "label", "score", "interest"):
+            things[name] = regions[name]
+        things["recognised"] = 1
+        things["box_deg"], things["focus_deg"] = regions["box"] * np.tile(size, 2), regions["focus"] * size
+        things["velocity_deg_s"] = regions["velocity"] * size * (1000 / TICK_MS)
+        things["spread_deg"] = np.hypot(regions["spread"] * size, LEAST_SPREAD_DEG)
+        x, y, width, height = np.moveaxis(things["box_deg"], -1, 0)
+        optics = x, y, np.sqrt(width * height), regions["contrast"], regions["spacing"] * side_deg, things["track"]
+        self._optics = np.stack(optics, dtype=np.float32)
+
+    def index(self, time_ms: np.ndarray) -> np.ndarray:
+        """Of the last tick that is not later."""
+        return np.minimum(np.maximum(time_ms // TICK_MS, 0).astype(np.int64) - self.first_tick, self.ticks - 1)
+
+    def chances(self, index: np.ndarray, gaze_deg: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Every slot's eccentricity, and its probabilities of detection and recognition. Each is (viewers, slots)."""
+        x, y, size_deg, contrast, spacing_deg, _ = self._optics[:, index]
+        gaze = gaze_deg.astype(np.float32)
+        eccentricity_deg = np.sqrt((x - gaze[:, :1]) ** 2 + (y - gaze[:, 1:]) ** 2)
+        if self.gate is None:
+            return eccentricity_deg, np.ones_like(x), np.ones_like(x)
+        return eccentricity_deg, *self.gate.probabilities(
+            size_deg, eccentricity_deg, contrast, spacing_deg, self._px_per_deg
+        )
+
+    def perceive(
+        self,
+        index: np.ndarray,
+        time_ms: np.ndarray,
+        gaze_deg: np.ndarray,
+        looked_index: np.ndarray,
+        luck: Callable[[np.ndarray], np.ndarray],
+        maps: bool = True,
+    ) -> Percept:
+        """Ticks `index` seen from `gaze_deg`, with things moved on to `time_ms`. `looked_index` is the last look's.
+
+        `luck` gives a uniform number for each of (viewers, slots) tracks.
+        """
+        _, detected, recognised = self.chances(index, gaze_deg)
+        ages_s = np.minimum(time_ms - (index + self.first_tick) * TICK_MS, 2 * TICK_MS) / 1000
+        things = np.zeros((len(index), self.things.shape[1]), THING)
+        _admit(self.things, index, ages_s, luck(self._optics[5, index]), detected, recognised, things)
+        cells = np.minimum(gaze_deg[:, ::-1] / self.size_deg[::-1] * self.grid, np.subtract(self.grid, 1)).astype(
+            np.int64
+        )
+        seen = (self.surface, self.velocity_deg_s, self.scene_speed_deg_s, index, looked_index, cells)
+        foveated, features = foveal_features(things, gaze_deg, self.size_deg, *seen)
+        gated = {name: _weigh(layer, self._visible[name], index, cells) for name, layer in self.layers.items() if maps}
+        return Percept(things, gated, foveated, features, self.size_deg, self.grid, self.prompts)
+
+
+@lru_cache(maxsize=128)
+def _visibility(bands_cpd: tuple[float, ...], grid: tuple[int, int], size_deg: tuple[float, float]) -> np.ndarray:
+    """(bands, 2 rows - 1, 2 columns - 1), with the fovea in the middle."""
+    dy, dx = (np.arange(1 - cells, cells) * side / cells for cells, side in zip(grid, size_deg[::-1], strict=True))
+    return visibility(np.reshape(bands_cpd, (-1, 1, 1)), np.hypot(dx, dy[:, None])).astype(np.float32)
+
+
+@njit(cache=True, fastmath=True)
+def _weigh(layer: np.ndarray, visible: np.ndarray, index: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    _, bands, rows, columns = layer.shape
+    seen = np.zeros((len(index), rows, columns), np.float32)
+    # Flat and unsigned indices let the compiler work on eight cells at once.
+    values, weights, total = layer.reshape(-1), visible.reshape(-1), seen.reshape(-1)
+    for v in range(len(index)):
+        for band in range(bands):
+            for row in range(rows):
+                to = np.uint64((v * rows + row) * columns)
+                source = np.uint64(((index[v] * bands + band) * rows + row) * columns)
+                line = band * (2 * rows - 1) + row + rows - 1 - cells[v, 0]
+                weight = np.uint64(line * (2 * columns - 1) + columns - 1 - cells[v, 1])
+                for column in range(np.uint64(columns)):
+                    total[to + column] += values[source + column] * weights[weight + column]
+    return seen
+
+
+@njit(cache=True)
+def _admit(
+    present: np.ndarray,
+    index: np.ndarray,
+    ages_s: np.ndarray,
+    luck: np.ndarray,
+    detected: np.ndarray,
+    recognised: np.ndarray,
+    things: np.ndarray,
+) -> None:
+    """Admitted things are packed at the front, so that not even a gap tells of one that was not."""
+    for v in range(len(index)):
+        count = 0
+        for slot in range(present.shape[1]):
+            things[v, slot]["track"] = things[v, slot]["label"] = -1
+            source = present[index[v], slot]
+            if source["track"] < 0 or luck[v, slot] > detected[v, slot]:
+                continue
+            known = luck[v, slot] <= recognised[v, slot]
+            if known:
+                things[v, count] = source
+            thing = things[v, count]
+            thing["track"] = source["track"]
+            for axis in range(2):
+                moved_deg = source["velocity_deg_s"][axis] * ages_s[v]
+                thing["box_deg"][axis] = source["box_deg"][axis] + moved_deg
+                thing["box_deg"][axis + 2] = source["box_deg"][axis + 2]
+                thing["velocity_deg_s"][axis] = source["velocity_deg_s"][axis]
+                thing["focus_deg"][axis] += moved_deg * known
+            count += 1

@@ -1,0 +1,103 @@
+"""The cues. Each turns a percept into log weights over the picture, and knows nothing of the others."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from observer.motor.returns import Trace
+from observer.motor.state import EyeState
+from observer.perception.percept import Percept
+from observer.policies.blobs import blobs, shares
+from observer.policies.history import History
+
+Terms = dict[str, np.ndarray]
+LEAD_S = 0.15  # a saccade is aimed where a moving thing will be
+
+
+def lifted(values: np.ndarray, background: float = 1.0) -> np.ndarray:
+    """The logarithm of a map over its background: where the eye gets nothing, nothing is ruled out."""
+    total = values + np.float32(background)
+    return np.log(total, out=total)
+
+
+@dataclass(frozen=True)
+class Layers:
+    """One term for each of some gated layers: bottom-up saliency, or a map made elsewhere."""
+
+    names: Sequence[str]
+    background: float = 1.0
+
+    def __call__(self, percept: Percept, eye: EyeState, history: History) -> Terms:
+        if missing := [name for name in self.names if name not in percept.maps]:
+            raise ValueError(f"the evidence has no layer {missing[0]!r}; it has {', '.join(percept.maps)}")
+        return {name: lifted(percept.maps[name], self.background) for name in self.names}
+
+
+@dataclass(frozen=True)
+class Semantics:
+    """Recognised regions, by how well they match the text prompts. Nothing in it was trained on gaze."""
+
+    even_score: float = 0.05  # a region with this score draws as many looks as the whole background
+
+    def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
+        things = percept.things
+        centres = things["box_deg"][..., :2] + LEAD_S * things["velocity_deg_s"]
+        spreads = np.sqrt((things["box_deg"][..., 2:] / 4) ** 2 + 0.25)
+        return lifted(shares(percept, centres, spreads, (things["score"] / self.even_score) ** 2))
+
+
+class Interest:
+    """What the read-out learned from gaze: a weight and a spread for each recognised region, and a map of patches."""
+
+    def __call__(self, percept: Percept, eye: EyeState, history: History) -> Terms:
+        things = percept.things
+        centres = things["focus_deg"] + LEAD_S * things["velocity_deg_s"]
+        terms = {"regions": lifted(shares(percept, centres, things["spread_deg"], things["interest"]))}
+        return terms | ({"patches": lifted(percept.maps["patches"])} if "patches" in percept.maps else {})
+
+
+@dataclass(frozen=True)
+class Returns:
+    """One term for each kind of trace that earlier visits leave. Repeated visits add less and less."""
+
+    traces: Mapping[str, Trace]
+
+    def __call__(self, percept: Percept, eye: EyeState, history: History) -> Terms:
+        places_deg, ages_ms = history.recall(eye)
+        terms = {}
+        for name, trace in self.traces.items():
+            marks = blobs(percept, places_deg, trace.width_deg, trace.heights(ages_ms))
+            terms[name] = np.divide(marks, marks + np.float32(1), out=marks)
+        return terms
+
+
+@dataclass(frozen=True)
+class Visits:
+    """A kernel density of where gaze has been, for a mixture."""
+
+    trace: Trace
+
+    def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
+        places_deg, ages_ms = history.recall(eye)
+        return lifted(blobs(percept, places_deg, self.trace.width_deg, 1000 * self.trace.heights(ages_ms)))
+
+
+class Inspection:
+    """The thing under the fovea. Its weight is the choice between inspecting that and leaving for another."""
+
+    def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
+        thing = percept.things[np.arange(len(eye.rows)), percept.foveated][:, None]
+        centres = thing["box_deg"][..., :2] + LEAD_S * thing["velocity_deg_s"]
+        return blobs(percept, centres, thing["box_deg"][..., 2:] / 2 + 0.5, percept.foveated[:, None] >= 0)
+
+
+@dataclass(frozen=True)
+class Centre:
+    """A Gaussian whose SD is `spread` of the picture's width and of its height."""
+
+    spread: float = 0.25
+
+    def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
+        x, y = ((((np.arange(cells) + 0.5) / cells - 0.5) / self.spread) ** 2 / -2 for cells in percept.grid[::-1])
+        return (x + y[:, None]).astype(np.float32)
