@@ -1,0 +1,45 @@
+# make run [VIDEO=clip.mp4] [ARGS="viewers=64"] | make test | make lint | make benchmark
+# Each installs what it needs into .venv first. PYTHON chooses the interpreter.
+PYTHON ?= $(firstword $(foreach name,python3.11 python3.12 python3.13,$(shell $(name) -c "print('$(name)')" 2>/dev/null)) python3)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e
+
+# The name reaches the shell as an environment variable, so that nothing in it is expanded or run.
+override VIDEO := $(value VIDEO)
+export VIDEO
+
+.PHONY: run test lint benchmark install
+
+run: .venv/installed
+	@$(BIN)/observer watch $${VIDEO:+"$$VIDEO"} $(ARGS)
+
+test: .venv/installed-dev
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+benchmark: .venv/installed-dev
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+install: .venv/installed
+
+$(BIN)/python:
+	@$(PYTHON) -c "import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit('Python 3.11 to 3.13 is needed: make PYTHON=...')"
+	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
+
+# Two small runs follow the install, so that numba compiles now and not during the first real one.
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) ".[all]"
+	@echo "Compiling the simulation, which takes about a minute..."
+	@rm -rf .venv/warm-up
+	@$(BIN)/observer watch perception=light end=3 viewers=4 out=.venv/warm-up/gaze >/dev/null
+	@$(BIN)/observer evaluate .venv/warm-up/gaze perception=light viewers=4 report=false out=.venv/warm-up/scores >/dev/null
+	@rm -rf .venv/warm-up
+	@touch $@
+
+.venv/installed-dev: .venv/installed
+	$(INSTALL) ".[dev]"
+	@touch $@
