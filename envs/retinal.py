@@ -1,0 +1,33 @@
+"""The picture as it leaves a viewer's retina, for policies and agents that work on pixels."""
+
+import numpy as np
+
+from observer.perception.evidence import Evidence
+from observer.perception.frames import HELD_BYTES, Frames
+from observer.perception.retina import foveate
+
+
+class RetinalFrames:
+    """Nothing is decoded until a picture is asked for."""
+
+    def __init__(self, evidence: Evidence) -> None:
+        self.stimulus, self.size_deg = evidence.stimulus, evidence.geometry.size_deg
+        self.blurred = evidence.perception.route != "full"
+        self.held_bytes = HELD_BYTES
+        self._frames: dict[tuple[int, int], Frames] = {}
+
+    def __call__(self, ticks: np.ndarray, gaze_deg: np.ndarray, size_px: tuple[int, int]) -> np.ndarray:
+        """(viewers, height, width, 3) bytes, with the picture stretched to `size_px` (width, height)."""
+        import cv2
+
+        # The retina is round, so the blur comes first, on a picture whose degrees are square.
+        px_per_deg = float((size_px / self.size_deg).max())
+        width, height = (max(round(side * px_per_deg), 1) for side in self.size_deg)
+        if size_px not in self._frames:
+            self._frames[size_px] = Frames(self.stimulus, (width, height), self.held_bytes)
+        seen = np.empty((len(ticks), size_px[1], size_px[0], 3), np.uint8)
+        for viewer in np.argsort(ticks):
+            frame = self._frames[size_px].at(ticks[viewer])
+            frame = foveate(frame, gaze_deg[viewer] * px_per_deg, px_per_deg) if self.blurred else frame
+            cv2.resize(frame, size_px, seen[viewer], interpolation=cv2.INTER_AREA)
+        return seen
