@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from observer.envs.retinal import RetinalFrames
 from observer.motor.draws import Viewers
 from observer.motor.eyes import Eyes, Motor
 from observer.motor.pursuit import Flow
@@ -27,6 +29,7 @@ class Viewing:
         self.duration_ms = evidence.stimulus.duration_ms
         self.eyes = Eyes(motor, viewers, evidence.geometry.size_deg, self.duration_ms)
         self._looked_ms = np.zeros(len(viewers))  # the time of the evidence last chosen from
+        self.retinal = RetinalFrames(evidence)
         self._literal = LiteralRoute(evidence) if evidence.perception.route == "image" else None
 
     @property
@@ -62,10 +65,11 @@ class Viewing:
         index = window.index(self.time_ms[rows] - EYE_TO_BRAIN_MS)
         self.eyes.eyes["cut_ms"][rows] = window.last_cut_ms[index]
         eye = self.eyes.state(rows)
+        frames = partial(self.retinal, index + window.first_tick, eye.gaze_deg)
         if self._literal is None:
-            return self._see(window, index, rows, maps=True), eye
+            return replace(self._see(window, index, rows, maps=True), frames=frames), eye
         percept = self._literal.perceive(window, index, eye.time_ms, eye.gaze_deg, lambda tracks: 0 * tracks)
-        return replace(percept, features=self._see(window, index, rows, maps=False).features), eye
+        return replace(percept, features=self._see(window, index, rows, maps=False).features, frames=frames), eye
 
     def step(self, rows: np.ndarray, targets_deg: np.ndarray) -> np.ndarray:
         """Look at the targets, up to the next point of choice. Returns the FOVEATION records that this completes."""

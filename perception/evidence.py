@@ -50,6 +50,7 @@ class Evidence:
             for name, source in perception.maps.items()
         }
         self._windows: dict[int, Window] = {}
+        self.held_windows = 2
 
     def _map_ticks(self, name: str, state: Arrays, first_tick: int) -> Iterator[Arrays]:
         for values in self.perception.maps[name].maps(self.stimulus, first_tick):
@@ -75,7 +76,7 @@ class Evidence:
     def window(self, number: int) -> Window:
         """It reaches a chunk either way, which is further than one step or one look back can go."""
         if number not in self._windows:
-            if len(self._windows) > 1:
+            if len(self._windows) >= self.held_windows:
                 del self._windows[next(iter(self._windows))]
             first = max(number - 1, 0)
             chunks = [self._chunk(index) for index in range(first, min(first + 3, self._entry.chunks))]

@@ -1,5 +1,6 @@
 """The percept: all that a policy may know of the stimulus at one point of choice."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +32,8 @@ class Percept:
     size_deg: np.ndarray  # (2,)
     grid: tuple[int, int]  # rows, columns
     prompts: tuple[str, ...] = ()
+    # Given (width, height), the foveated pictures as (viewers, height, width, 3) bytes. Slow, so made on request.
+    frames: Callable[[tuple[int, int]], np.ndarray] | None = None
 
     @property
     def foveated_track(self) -> np.ndarray:
