@@ -10,7 +10,7 @@ from observer.evaluation.audience import Audience
 from observer.reports.replay import replay_frames
 
 PICTURE = Path(__file__).parents[1] / "docs" / "scene.webp"
-SIZE_PX, FRAME_MS = (720, 405), 80
+SIZE_PX, FRAME_MS = (640, 360), 80
 
 
 def main() -> None:
@@ -19,7 +19,7 @@ def main() -> None:
     audience = Audience(watched.fixations, clip.geometry.px_per_deg)
     times_ms = np.arange(400, clip.stimulus.duration_ms, FRAME_MS)
     first, *rest = map(Image.fromarray, replay_frames(clip, audience, times_ms, SIZE_PX))
-    first.save(PICTURE, save_all=True, append_images=rest, duration=FRAME_MS, loop=0, quality=55)
+    first.save(PICTURE, save_all=True, append_images=rest, duration=FRAME_MS, loop=0, quality=45)
     print(f"{PICTURE}: {PICTURE.stat().st_size / 1e6:.2f} MB")
 
 

@@ -61,8 +61,9 @@ def false_belief(
 
     seen = edit == "seen"
     close_up = Shot(LEFT_MS, MOVE_MS - 200, centre=(ASIDE - 140, 310), zoom=2.05)
-    moving = Shot(MOVE_MS - 200, RETURN_MS, centre=(MIDDLE + 60, 480), zoom=1.15)
-    between = [close_up, moving] if seen else [Shot(0, cutaway_ms, "garden", (800, 420), 1.15)]
+    moving = Shot(MOVE_MS - 200, 8600, centre=(MIDDLE + 60, 480), zoom=1.15)
+    hiding = Shot(8600, RETURN_MS, centre=(second.x - 50, 670), zoom=2.2)
+    between = [close_up, moving, hiding] if seen else [Shot(0, cutaway_ms, "garden", (800, 420), 1.15)]
     back_ms = RETURN_MS if seen else LEFT_MS + cutaway_ms
     search_ms, end_ms = back_ms + SEARCH_MS - RETURN_MS, back_ms + END_MS - RETURN_MS
     both = ("owner", "mover")

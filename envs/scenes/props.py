@@ -45,7 +45,7 @@ def draw_container(stage: Pen, container: Container, time_ms: float) -> None:
         pen.flat(oval(0, 40, 4, 7), INK)
     (lift,) = container.lid(time_ms)
     lid = pen.at(LID_LIFT[0] * lift, LID_LIFT[1] * lift, tilt_rad=-0.3 * lift)
-    lid.solid(oval(0, -32, 17, 13), dark, rounding=6)
+    lid.line([(-30, -18), (-24, -40), (24, -40), (30, -18)], dark, 7)
     domed = container.kind in ("basket", "chest")
     top = (
         symmetric((70, -34), (half + 8, -8), (half + 8, 6), (half, 6)) if domed else box(-half - 5, -24, half + 5, 8, 7)

@@ -9,9 +9,9 @@ HEAT_STOPS = np.array(  # level, red, green, blue, opacity: the report's player 
     [
         [0, 70, 20, 140, 0],
         [40, 110, 30, 150, 50],
-        [110, 225, 60, 70, 105],
-        [190, 255, 160, 20, 125],
-        [255, 255, 245, 150, 135],
+        [110, 225, 60, 70, 95],
+        [190, 255, 160, 20, 110],
+        [255, 255, 245, 150, 110],
     ]
 )
 _HEAT = np.column_stack([np.interp(np.arange(256), HEAT_STOPS[:, 0], part) for part in HEAT_STOPS[:, 1:].T])

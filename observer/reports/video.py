@@ -9,7 +9,7 @@ from typing import Any, cast
 import av
 import cv2
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 
 from observer.perception.container import opened, read_timeline
 from observer.perception.stimulus import Stimulus
@@ -42,7 +42,9 @@ def yuv_frames(stimulus: Stimulus, times_ms: Iterable[float], size_px: tuple[int
     for frame in stimulus.shown_at(times_ms):
         if frame.format.name == "yuv420p" and frame.side_data.get("DISPLAYMATRIX") is None:
             ranges: dict[str, Any] = {"src_color_range": frame.color_range, "dst_color_range": "MPEG"}
-            yield scaler.reformat(frame, *size_px, dst_colorspace="ITU601", interpolation="AREA", **ranges).to_ndarray()
+            yield scaler.reformat(
+                frame, *size_px, dst_colorspace=Colorspace.ITU601, interpolation="AREA", **ranges
+            ).to_ndarray()
         else:
             yield as_yuv(stimulus.rgb(frame, size_px, scaler))
 
