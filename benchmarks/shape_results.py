@@ -39,6 +39,7 @@ def levy_rows(name: str, model: Corpus, people: Corpus) -> list[list[str]]:
     found, rows = observer.levy(model, people, match=True), []
     for row in found.fits[found.fits.part == "all"].sort_values("steps", ascending=False, kind="stable").itertuples():
         turns = found.turns[(found.turns.corpus == row.corpus) & (found.turns.steps == row.steps)]
+        slope = f"{row.slope:.2f}" if np.isfinite(row.slope) else "too few steps"
         rows.append(
             [
                 name,
@@ -46,7 +47,7 @@ def levy_rows(name: str, model: Corpus, people: Corpus) -> list[list[str]]:
                 "people" if row.corpus == name else "viewer",
                 f"{row.median_deg:.3g}°",
                 f"{turns.share[turns.turn_deg.abs() > 135].sum():.0%}",
-                f"{row.slope:.2f} ({row.slope_from_deg:g}° to {row.slope_to_deg:g}°)",
+                f"{slope} ({row.slope_from_deg:g}° to {row.slope_to_deg:g}°)",
                 f"{row.exponent:.2f} ({row.exponent_low:.2f} to {row.exponent_high:.2f}) above {row.x_min_deg:.2g}°",
                 row.verdict,
             ]
