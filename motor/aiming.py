@@ -31,10 +31,9 @@ class Aim:
         self._cell_deg = (eye.size_deg / guidance.shape[:0:-1]).astype(np.float32)
         self._where = (eye.gaze_deg.astype(np.float32), headings(eye), coefficients, self._cell_deg)
         _add_prior(guidance, *self._where)
-        guidance -= guidance.max((1, 2), keepdims=True)
-        self.weights = np.exp(np.maximum(guidance, np.float32(-60), out=guidance), out=guidance)
-        self._row_sums = _row_sums(self.weights)
-        if not np.isfinite(self._row_sums).all():
+        peaks = guidance.max((1, 2))
+        self.weights, self._row_sums = guidance, _exponentiate(guidance, peaks)
+        if not np.isfinite(peaks).all():
             raise ValueError("a cue gave NaN or infinity; cues must return finite log weights")
 
     def probabilities(self) -> np.ndarray:
@@ -76,14 +75,24 @@ def _add_prior(logits: np.ndarray, gaze: np.ndarray, heading: np.ndarray, coefs:
                 line[column] += log_prior(dx[column], dy, heading_x, heading_y, blur, c)
 
 
-@njit(cache=True, fastmath={"reassoc"})
-def _row_sums(weights: np.ndarray) -> np.ndarray:
-    sums = np.empty(weights.shape[:2])
-    for v in range(len(weights)):
-        for row in range(weights.shape[1]):
+@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+def _exponentiate(logits: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """Replace logits by exp(logit - peak), and return each row's sum. Library exponentials take a cell at a time."""
+    sums = np.empty(logits.shape[:2])
+    for v in range(len(logits)):
+        cells, peak = logits[v].reshape(-1), peaks[v]
+        for cell in range(len(cells)):
+            x = np.float32(max(cells[cell] - peak, np.float32(-40)) * np.float32(1 / 64))
+            # The (2, 2) Padé approximant, squared six times: within 0.03% wherever the weight exceeds 1e-9.
+            even = np.float32(12) + x * x
+            weight = (even + np.float32(6) * x) / (even - np.float32(6) * x)
+            for _ in range(6):
+                weight *= weight
+            cells[cell] = weight
+        for row in range(logits.shape[1]):
             total = np.float32(0)
-            for column in range(weights.shape[2]):
-                total += weights[v, row, column]
+            for column in range(logits.shape[2]):
+                total += logits[v, row, column]
             sums[v, row] = total
     return sums
 

@@ -12,7 +12,6 @@ class Trace:
     width_deg: float
     decay_ms: float
     first_lag: int = 1  # 1 is the place before the current one
-    last_lag: int = 1000
 
     def __post_init__(self) -> None:
         if min(self.width_deg, self.decay_ms) <= 0:
@@ -21,7 +20,7 @@ class Trace:
     def heights(self, ages_ms: np.ndarray) -> np.ndarray:
         """For (viewers, lags) ages, the current place first. A forgotten place is infinitely old."""
         heights = np.exp(-ages_ms / self.decay_ms)
-        heights[:, : self.first_lag] = heights[:, self.last_lag + 1 :] = 0
+        heights[:, : self.first_lag] = 0
         return heights
 
 

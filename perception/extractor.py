@@ -79,7 +79,7 @@ class Extractor:
             regions = self._renewed(look, regions, state)
         state["regions"] = _plain(regions.copy())
         tracking.measure(regions, look.rgb)
-        layers = dict(look.layers)
+        layers = {name: layer for name, layer in look.layers.items() if name in self.cycles}
         if self.readout:
             regions["interest"] *= self.readout.stirring(box_means(look.activity, regions["box"]))
         if "patches" in state:

@@ -9,12 +9,16 @@ from observer.perception.flow import Motion, shrink
 
 OPPONENTS = np.float32([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [-0.5, -0.5, 1]]) / 255  # intensity, red-green, blue-yellow
 OCTAVES = (48.0, 24.0, 12.0, 6.0)  # of pyramid levels 1 to 4, in cycles across the picture's mean side
+STATIC_SHARE, MOTION_SHARE = 0.5, 0.25  # beside flicker, which predicts gaze in video best
 
 
 class Saliency:
-    """Layers of (bands, rows, columns). Any callable like this, with its `cycles`, can take its place."""
+    """Layers of (bands, rows, columns). Any callable like this can take its place.
 
-    cycles: ClassVar = {"contrast": OCTAVES, "flicker": OCTAVES[:2], "motion": OCTAVES[2:3]}
+    Those named in `cycles` become evidence. `flicker` and `motion` also tell the read-out what is stirring.
+    """
+
+    cycles: ClassVar = {"saliency": OCTAVES}
 
     def __call__(self, rgb: np.ndarray, motion: Motion) -> dict[str, np.ndarray]:
         grid = motion.arriving.shape[:2]
@@ -25,11 +29,12 @@ class Saliency:
             channels = energy[..., 0], energy[..., 1] + energy[..., 2], _orientation_contrast(band[..., 0], grid)
             contrast.append(sum(_stand_out(channel, 0.01) for channel in channels) / (3 * len(OCTAVES)))
         changes = [shrink(np.abs(band), grid) for band in _bands(cv2.pyrDown(motion.change), 2)]
-        return {
-            "contrast": np.stack(contrast),
-            "flicker": np.stack([_stand_out(change, 0.001) / 2 for change in changes]),
-            "motion": _stand_out(own_speed(motion), 0.001)[None],
-        }
+        flicker = np.stack([_stand_out(change, 0.001) / 2 for change in changes])
+        moving = _stand_out(own_speed(motion), 0.001)[None]
+        saliency = STATIC_SHARE * np.stack(contrast)
+        saliency[:2] += flicker
+        saliency[2:3] += MOTION_SHARE * moving
+        return {"saliency": saliency, "flicker": flicker, "motion": moving}
 
 
 def own_speed(motion: Motion) -> np.ndarray:

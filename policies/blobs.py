@@ -7,17 +7,24 @@ from numba import njit
 
 from observer.perception.percept import Percept
 
-FAINTEST = 0.01  # of a blob's height, on maps whose background is about 1
+FAINTEST = 0.02  # of a blob's height, on maps whose background is about 1
 
 
 def blobs(
-    percept: Percept, centres_deg: np.ndarray, spreads_deg: np.ndarray | float, heights: np.ndarray
+    percept: Percept,
+    centres_deg: np.ndarray,
+    spreads_deg: np.ndarray | float,
+    heights: np.ndarray,
+    saturating: bool = False,
 ) -> np.ndarray:
-    """(viewers, rows, columns) from (viewers, k, 2) centres and spreads and (viewers, k) peak heights."""
-    cell_deg = (percept.size_deg / percept.grid[::-1]).astype(np.float32)
-    centres = centres_deg.astype(np.float32) / cell_deg - np.float32(0.5)
-    spreads = np.divide(spreads_deg, cell_deg, out=np.empty_like(centres))
-    return _blobs(centres, spreads, np.ascontiguousarray(heights, np.float32), *percept.grid)
+    """(viewers, rows, columns) from (viewers, k, 2) centres and spreads and (viewers, k) peak heights.
+
+    With `saturating`, a sum s becomes s / (1 + s).
+    """
+    spreads = np.empty(centres_deg.shape, np.float32)
+    spreads[:] = spreads_deg
+    places = (np.ascontiguousarray(values, np.float32) for values in (centres_deg, spreads, heights))
+    return _blobs(*places, percept.size_deg / percept.grid[::-1], *percept.grid, saturating)
 
 
 def shares(percept: Percept, centres_deg: np.ndarray, spreads_deg: np.ndarray, masses: np.ndarray) -> np.ndarray:
@@ -39,22 +46,36 @@ def _profile(centre: float, variance: float, reach: float, values: np.ndarray) -
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _blobs(centres: np.ndarray, spreads: np.ndarray, heights: np.ndarray, rows: int, columns: int) -> np.ndarray:
-    maps = np.zeros((len(heights), rows, columns), np.float32)
-    total, across, down = maps.reshape(-1), np.empty(columns, np.float32), np.empty(rows, np.float32)
+def _blobs(
+    centres: np.ndarray,
+    spreads: np.ndarray,
+    heights: np.ndarray,
+    cell: np.ndarray,
+    rows: int,
+    columns: int,
+    saturating: bool,
+) -> np.ndarray:
+    maps = np.empty((len(heights), rows, columns), np.float32)
+    across, down = np.empty(columns, np.float32), np.empty(rows, np.float32)
     for v in range(len(heights)):
+        total = maps[v].reshape(-1)
+        total[:] = 0
         for k in range(heights.shape[1]):
             if heights[v, k] <= FAINTEST:
                 continue
             # A cell's value is the mean over it, which widens the blob and lowers its peak.
-            wide, tall = spreads[v, k, 0] ** 2 + 1 / 12, spreads[v, k, 1] ** 2 + 1 / 12
-            height = np.float32(heights[v, k] * spreads[v, k, 0] * spreads[v, k, 1] / math.sqrt(wide * tall))
+            spread_x, spread_y = spreads[v, k, 0] / cell[0], spreads[v, k, 1] / cell[1]
+            wide, tall = spread_x**2 + 1 / 12, spread_y**2 + 1 / 12
+            height = np.float32(heights[v, k] * spread_x * spread_y / math.sqrt(wide * tall))
             squared_reach = 2 * math.log(heights[v, k] / FAINTEST)
             across[:] = 0
-            _profile(centres[v, k, 0], wide, math.sqrt(squared_reach * wide), across)
-            first, end = _profile(centres[v, k, 1], tall, math.sqrt(squared_reach * tall), down)
+            _profile(centres[v, k, 0] / cell[0] - 0.5, wide, math.sqrt(squared_reach * wide), across)
+            first, end = _profile(centres[v, k, 1] / cell[1] - 0.5, tall, math.sqrt(squared_reach * tall), down)
             for row in range(first, end):
-                start, level = np.uint64((v * rows + row) * columns), height * down[row]
+                start, level = np.uint64(row * columns), height * down[row]
                 for column in range(np.uint64(columns)):
                     total[start + column] += level * across[column]
+        if saturating:
+            for index in range(len(total)):
+                total[index] /= np.float32(1) + total[index]
     return maps

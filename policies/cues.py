@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from observer.motor.returns import Trace
@@ -17,8 +18,8 @@ LEAD_S = 0.15  # a saccade is aimed where a moving thing will be
 
 def lifted(values: np.ndarray, background: float = 1.0) -> np.ndarray:
     """The logarithm of a map over its background: where the eye gets nothing, nothing is ruled out."""
-    total = values + np.float32(background)
-    return np.log(total, out=total)
+    total = (values + np.float32(background)).reshape(len(values), -1)
+    return cv2.log(total, total).reshape(values.shape)  # four times as fast as NumPy's
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,7 @@ class Returns:
         places_deg, ages_ms = history.recall(eye)
         terms = {}
         for name, trace in self.traces.items():
-            marks = blobs(percept, places_deg, trace.width_deg, trace.heights(ages_ms))
-            terms[name] = np.divide(marks, marks + np.float32(1), out=marks)
+            terms[name] = blobs(percept, places_deg, trace.width_deg, trace.heights(ages_ms), saturating=True)
         return terms
 
 
@@ -81,15 +81,6 @@ class Visits:
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
         places_deg, ages_ms = history.recall(eye)
         return lifted(blobs(percept, places_deg, self.trace.width_deg, 1000 * self.trace.heights(ages_ms)))
-
-
-class Inspection:
-    """The thing under the fovea. Its weight is the choice between inspecting that and leaving for another."""
-
-    def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
-        thing = percept.things[np.arange(len(eye.rows)), percept.foveated][:, None]
-        centres = thing["box_deg"][..., :2] + LEAD_S * thing["velocity_deg_s"]
-        return blobs(percept, centres, thing["box_deg"][..., 2:] / 2 + 0.5, percept.foveated[:, None] >= 0)
 
 
 @dataclass(frozen=True)

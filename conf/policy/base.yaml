@@ -5,23 +5,21 @@ state_dependent: true  # false leaves out the modulation
 motor_prior: true
 anchored: true         # remembered places move with their things
 wiped_by_cuts: true
-weights: {saliency: 0.3, semantics: 0.1, interest: 1, history: 1, centre: 0.5, inspection: 0.1}
+weights: {saliency: 0.3, semantics: 0.1, interest: 1, history: 1, centre: 0.5}
 strengths:
-  saliency: {contrast: 1, flicker: 1, motion: 1}
   interest: {regions: 1, patches: 1}
-  history: {facilitation: 1, previous: 0, inhibition: 0}
+  history: {facilitation: 1, inhibition: 0}
 modulation:
   saliency: {onset: 0}
   interest: {onset: 0, picture: 0, duration: 0}
   history: {picture: 0}
   centre: {onset: 0, picture: 0}
-  inspection: {interest: 0}
 spread: {saliency: 0, interest: 0, centre: 0}
 states: {}
 cues:
   saliency:
     _target_: observer.policies.cues.Layers
-    names: [contrast, flicker, motion]
+    names: [saliency]
   semantics:
     _target_: observer.policies.cues.Semantics
   interest:
@@ -30,9 +28,6 @@ cues:
     _target_: observer.policies.cues.Returns
     traces:
       facilitation: {_target_: observer.motor.returns.Trace, width_deg: 0.8, decay_ms: 5000}
-      previous: {_target_: observer.motor.returns.Trace, width_deg: 1.0, decay_ms: 5000, last_lag: 1}
       inhibition: {_target_: observer.motor.returns.Trace, width_deg: 2.5, decay_ms: 1500}
   centre:
     _target_: observer.policies.cues.Centre
-  inspection:
-    _target_: observer.policies.cues.Inspection

@@ -16,7 +16,8 @@ states: {}
 cues:
   saliency:
     _target_: observer.policies.cues.Layers
-    names: [contrast, flicker]
+    names: [saliency]
+    background: 0.1
   semantics:
     _target_: observer.policies.cues.Semantics
   history:
