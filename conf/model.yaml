@@ -14,5 +14,6 @@ gate:
   steepness: 1.0
   luck_ms: 1000        # how long a viewer's luck with one thing lasts
 maps: {}               # precomputed maps: +maps.NAME=FOLDER +policy.weights.NAME=1
+                       # a trained heat-map network: +cue=heatmap maps.heatmap.path=FOLDER
 params: null           # a params.yaml from `observer fit`
 device: auto           # for the networks: auto, cpu, cuda or mps

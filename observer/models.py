@@ -14,13 +14,42 @@ from observer.perception.evidence import ROUTES, Perception
 from observer.perception.gate import Gate
 from observer.perception.maps import MapFiles
 from observer.policies.protocol import Policy
-from observer.settings import MODEL_KEYS, build, composed, leaves, sources, updated
+from observer.settings import MODEL_KEYS, build, composed, leaves, sources, unknown_key, updated
 
 GROUPS = ("perception", "motor", "policy", "preset")
 NUMERIC = ("motor.", "gate.", "policy.weights.", "policy.spread.", "policy.strengths.", "policy.modulation.")
 SIGNED = ("motor.prior.amplitude", "motor.prior.terms.", "motor.timing.tempo.", *NUMERIC[-2:])
-SWITCHES = ("motor.timing.jolted_by_cuts",)
 LARGEST = 1e4
+LOGARITHMS, LARGEST_LOGARITHM = ("motor.timing.slowing", "motor.timing.spread", "policy.spread."), 5
+REMOVABLE = ("perception.detector", "perception.encoder", "perception.readout")
+
+
+def _check(key: str, value: Any) -> None:
+    """A setting must be of the same kind as the shipped viewer's, and within bounds."""
+    usual: Any = composed()
+    for name in key.split("."):
+        usual = usual.get(name) if isinstance(usual, Mapping) else None
+    if isinstance(usual, bool):
+        checks.flag(key, value)
+    elif isinstance(usual, Mapping):
+        if isinstance(value, str | int | float | list) or (value is None and key not in REMOVABLE):
+            raise ValueError(f"{key} is a group of settings, written {key}.KEY=VALUE; it cannot be {value!r}")
+    elif key.startswith(NUMERIC) and not key.endswith("_target_") and value != {}:
+        most = LARGEST_LOGARITHM if key.startswith(LOGARITHMS) else LARGEST
+        for each in value if isinstance(usual, list) and isinstance(value, list | tuple) else [value]:
+            checks.number(key, each, -most if key.startswith(SIGNED) else 0, most)
+    elif isinstance(usual, int | float) or (isinstance(value, int | float) and not isinstance(value, bool)):
+        checks.number(key, value, 0 if key.startswith(("perception.", "prompted_weight")) else -math.inf)
+
+
+def _check_cue_names(settings: Mapping[str, Any]) -> None:
+    """A misspelt cue would be ignored."""
+    policy = settings["policy"]
+    if isinstance(policy, Mapping) and "weights" in policy:
+        for part in ("strengths", "modulation", "spread"):
+            if unknown := set(policy.get(part, ())) - set(policy["weights"]):
+                known = [f"policy.{part}.{cue}" for cue in policy["weights"]]
+                raise ValueError(unknown_key(f"policy.{part}.{min(unknown)}", known))
 
 
 @dataclass(frozen=True)
@@ -32,11 +61,8 @@ class Model:
     def __post_init__(self) -> None:
         checks.one_of("percept", self.settings["percept"], ROUTES)
         for key, value in leaves(self.settings).items():
-            if key.startswith(NUMERIC) and not key.endswith(("_target_", *SWITCHES)) and value != {}:
-                for each in value if isinstance(value, list) else [value]:
-                    checks.number(key, each, -LARGEST if key.startswith(SIGNED) else 0, LARGEST)
-            elif isinstance(value, int | float) and not isinstance(value, bool):
-                checks.number(key, value, 0 if key.startswith("perception.") else -math.inf)
+            _check(key, value)
+        _check_cue_names(self.settings)
         self.motor, self.perception, self.policy()  # noqa: B018 (a bad setting fails now, not after extraction)
 
     def changed(self, changes: Mapping[str, Any]) -> "Model":
@@ -56,7 +82,7 @@ class Model:
         made_by |= {f"maps.{name}": source for name, source in settings["maps"].items()}
         extractor = build(made_by["extractor"] | {"device": settings["device"]}, "perception")
         maps = {
-            name: MapFiles(str(source)) if isinstance(source, str | Path) else build(source, f"maps.{name}")
+            name: MapFiles(str(source)) if isinstance(source, str | Path | int) else build(source, f"maps.{name}")
             for name, source in settings["maps"].items()
         }
         identity = {part: [spec, sources(spec)] for part, spec in made_by.items()}
@@ -70,9 +96,9 @@ class Model:
 
     @property
     def trained_on(self) -> set[str]:
-        """Hashes of the stimuli behind the fitted parameters and the read-out."""
-        readout = self.perception.extractor.readout
-        return {*self.settings["trained_on"], *(readout.trained_on if readout else ())}
+        """Hashes of the stimuli behind the fitted parameters, the read-out and any learned map."""
+        learned = [self.perception.extractor.readout, *self.perception.maps.values()]
+        return set(self.settings["trained_on"]).union(*(getattr(part, "trained_on", ()) for part in learned))
 
 
 def resolved(settings: dict[str, Any], explicit: Collection[str]) -> Model:

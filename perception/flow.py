@@ -1,4 +1,4 @@
-"""Motion between two pictures: dense flow, the camera's part of it, and cuts."""
+"""Motion between two pictures: dense flow, the camera's part of it, and how much it explains."""
 
 from dataclasses import dataclass
 
@@ -14,12 +14,13 @@ class Motion:
     arriving: np.ndarray  # of what is in each cell now
     camera: np.ndarray  # the part of `arriving` that the whole scene shares
     change: np.ndarray  # (height, width) luminance change that the camera does not explain
+    likeness: float = 1.0  # the share of the picture's texture that the flow accounts for
     cut: bool = False
 
     @classmethod
     def none(cls, picture: tuple[int, ...], grid: tuple[int, int], cut: bool = False) -> "Motion":
         still = np.zeros((*grid, 2), np.float32)
-        return cls(still, still, still, np.zeros(picture[:2], np.float32), cut)
+        return cls(still, still, still, np.zeros(picture[:2], np.float32), cut=cut)
 
 
 def cell_centres(rows: int, columns: int) -> np.ndarray:
@@ -40,10 +41,9 @@ def sample(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 class DisFlow:
-    """Dense inverse search (Kroeger et al. 2016). A cut is a change that neither flow nor exposure explains."""
+    """Dense inverse search (Kroeger et al. 2016)."""
 
-    def __init__(self, cut_likeness: float = 0.2) -> None:
-        self.cut_likeness = cut_likeness
+    def __init__(self) -> None:
         self._search = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._search.setFinestScale(1)
 
@@ -57,8 +57,7 @@ class DisFlow:
         centres = cell_centres(*grid)
         half = now.shape[0] // 2, now.shape[1] // 2
         origins = cell_centres(*half) - shrink(arriving, half)
-        if _likeness(sample(shrink(before, half), origins), shrink(now, half)) < self.cut_likeness:
-            return Motion.none(now.shape, grid, cut=True)
+        likeness = _likeness(sample(shrink(before, half), origins), shrink(now, half))
         affine, _ = cv2.estimateAffinePartial2D(
             (centres * size_px - 0.5)[::2, ::2].reshape(-1, 2),
             ((centres - arriving) * size_px - 0.5)[::2, ::2].reshape(-1, 2),
@@ -69,7 +68,7 @@ class DisFlow:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         # Where the camera reveals something new there is nothing to compare with, so it counts as unchanged.
         steadied = cv2.warpAffine(before, affine, now.shape[::-1], now.copy(), flags, cv2.BORDER_TRANSPARENT)
-        return Motion(leaving, arriving, camera, (now.astype(np.float32) - steadied) / 255)
+        return Motion(leaving, arriving, camera, (now.astype(np.float32) - steadied) / 255, likeness)
 
 
 def _likeness(first: np.ndarray, second: np.ndarray) -> float:

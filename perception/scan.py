@@ -15,6 +15,7 @@ from observer.perception.stimulus import Stimulus
 
 TICK_MS = 100.0
 CELL_PX = 6
+CUT_LIKENESS = 0.22  # of the tick before's: a cut is abrupt, while fast motion is unlike itself for a while
 HABIT_MS = 1000.0  # how soon steady motion stops counting as an onset
 
 
@@ -58,6 +59,9 @@ class Scanner:
         grid = rgb.shape[0] // CELL_PX, rgb.shape[1] // CELL_PX
         grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
         motion = self.flow(state["grey"], grey, grid) if "grey" in state else Motion.none(grey.shape, grid)
+        usual, state["likeness"] = state.get("likeness", [1.0])[0], np.array([motion.likeness])
+        if motion.likeness < CUT_LIKENESS * usual:
+            motion = Motion.none(grey.shape, grid, cut=True)
         layers = self.saliency(rgb, motion)
         flicker, moving = (
             layers[name].sum(0) if name in layers else np.zeros(grid, "f4") for name in ("flicker", "motion")
