@@ -4,14 +4,18 @@ from importlib import import_module
 from typing import Any
 
 from observer.commands import COMMANDS, load
+from observer.registration import register
 
 __version__ = "0.1.0"
-__all__ = ["load_model", *(command.function for command in COMMANDS.values())]
+LAZY = {"load_model": "models", "check_cue": "checker", "check_policy": "checker"}
+__all__ = [*LAZY, *(command.function for command in COMMANDS.values())]
+
+register()
 
 
 def __getattr__(name: str) -> Any:
-    if name == "load_model":
-        return import_module("observer.models").load_model
+    if name in LAZY:
+        return getattr(import_module(f"observer.{LAZY[name]}"), name)
     if name in __all__:
         return load(name)
     raise AttributeError(f"module 'observer' has no attribute {name!r}")

@@ -20,10 +20,12 @@ from observer.commands import COMMANDS, load
 from observer.outputs import fresh_folder
 from observer.overrides import arguments_of, explain, quoted
 
+SWEEP_FLAGS = ("-m", "--multirun")
 
-def call(name: str, paths: list[str], config: DictConfig, out: Path | None) -> Any:
+
+def call(name: str, paths: list[str], config: DictConfig, overrides: list[str], out: Path, **extra: Any) -> Any:
     function = load(COMMANDS[name].function)
-    keys = arguments_of(config, list(HydraConfig.get().overrides.task))
+    keys = arguments_of(config, overrides) | extra
     if "out" in keys:
         keys["out"] = out
     try:
@@ -33,20 +35,24 @@ def call(name: str, paths: list[str], config: DictConfig, out: Path | None) -> A
     return function(*paths, **keys)
 
 
+def out_of(config: DictConfig, default_out: Path) -> Path:
+    return default_out if config.get("out") is None else Path(str(config.out)).expanduser()
+
+
 def launch(name: str, paths: list[str], overrides: list[str], flags: list[str]) -> None:
-    overrides = [quoted(override) for override in overrides]
+    sweeping = any(flag in SWEEP_FLAGS for flag in flags)
+    overrides = [quoted(override, sweeping) for override in overrides]
     default_out = fresh_folder(Path("runs") / re.sub(r"[^\w.-]+", "_", "-".join([name, *map(_stem, paths[:1])])))
-    if {"-m", "--multirun"} & set(flags):
+    if sweeping:
         from observer.sweep import sweep
 
-        sweep(name, paths, overrides, flags, default_out)
+        sweep(name, paths, overrides, [flag for flag in flags if flag not in SWEEP_FLAGS], default_out)
         return
 
     def task(config: DictConfig) -> None:
         if HydraConfig.get().mode == RunMode.MULTIRUN:
             raise ValueError("use -m to sweep")
-        out = default_out if config.get("out") is None else Path(str(config.out)).expanduser()
-        print(call(name, paths, config, out).summary())
+        print(call(name, paths, config, overrides, out_of(config, default_out)).summary())
 
     run_hydra(name, task, [*flags, *overrides])
 

@@ -5,6 +5,7 @@ from importlib.resources import files
 from typing import Any, cast
 
 import yaml
+from hydra.errors import OverrideParseException
 from omegaconf import DictConfig, OmegaConf
 
 from observer.settings import MODEL_KEYS, composed, leaves, unknown_key
@@ -12,13 +13,26 @@ from observer.settings import MODEL_KEYS, composed, leaves, unknown_key
 PLAIN_VALUE = re.compile(r"[\w.,:/+\-*@$%?|\\]*", re.ASCII)
 
 
-def quoted(override: str) -> str:
-    """Quote a value that Hydra's grammar would refuse, such as `out=my run #2` or `where=group=a`."""
+def quoted(override: str, sweeping: bool = False) -> str:
+    """Quote a value that Hydra's grammar would refuse, such as `out=my run #2` or `where=group=a`.
+
+    In a sweep, commas still part one job's value from the next's: `prompts=a dog,a cat` is two jobs.
+    """
     key, _, value = override.partition("=")
-    if PLAIN_VALUE.fullmatch(value) or value[0] in "[{'\"" or re.match(r"(\$\{|(range|choice|glob|sort)\()", value):
+    if (
+        PLAIN_VALUE.fullmatch(value)
+        or value[0] in "[{'\""
+        or re.match(r"(\$\{|(range|choice|glob|sort|shuffle|interval)\()", value)
+    ):
         return override
-    escaped = re.sub(r"(\\*)('|$)", lambda found: found[1] * 2 + ("\\'" if found[2] else ""), value)
-    return f"{key}='{escaped}'"
+    parts = [part.strip() for part in value.split(",")] if sweeping and key != "out" else [value]
+    return f"{key}=" + ",".join(_quoted(part) for part in parts)
+
+
+def _quoted(value: str) -> str:
+    if value and "," not in value and PLAIN_VALUE.fullmatch(value):
+        return value
+    return "'" + re.sub(r"(\\*)('|$)", lambda found: found[1] * 2 + ("\\'" if found[2] else ""), value) + "'"
 
 
 def arguments_of(config: DictConfig, overrides: list[str]) -> dict[str, Any]:
@@ -37,4 +51,6 @@ def explain(error: Exception, command: str) -> str:
     if found := re.search(r"Could not override '([^']+)'", text):
         known = yaml.safe_load(files("observer.conf").joinpath(f"{command}.yaml").read_text(encoding="utf-8"))
         return unknown_key(found[1], [*leaves(known), *(leaves(composed()) if "model" in known["defaults"] else ())])
+    if isinstance(error, OverrideParseException):
+        text = f"cannot read {error.override}: {text}"
     return text.split("Config search path")[0].split("See https://")[0].split("full_key:")[0]

@@ -1,6 +1,5 @@
 """`observer watch`: simulate an audience on a video, an image or a corpus."""
 
-import math
 import os
 import re
 import shutil
@@ -14,15 +13,13 @@ import pandas as pd
 
 from observer import checks
 from observer.audience import provenance, simulate_audience
-from observer.clips import Clip, clips_of, viewable
 from observer.evaluation.corpus import Corpus, read_corpus, write_corpus
 from observer.evaluation.tables import write_table
 from observer.models import Model, load_model
 from observer.outputs import check_out, result_folder
-from observer.perception.cache import cache_folder
-from observer.perception.geometry import geometry_of
-from observer.perception.stimulus import Stimulus
+from observer.spreading import Mapper, spread_audience
 from observer.watched import WatchedClip
+from observer.watchlist import corpus_clips, file_clip, refuse_file_keys
 
 
 @dataclass(frozen=True)
@@ -83,31 +80,34 @@ def watch(
     out: str | Path | None = None,
     overwrite: bool = False,
     model: Model | None = None,
+    mapper: Mapper | None = None,
     **settings: Any,
 ) -> Watched:
-    """With no `path`, the built-in scene. `start` and `end` are seconds. Other `settings` go to `load_model`."""
+    """With no `path`, the built-in scene. `start` and `end` are seconds. Other `settings` go to `load_model`.
+
+    `mapper`, such as an executor's `map`, spreads a corpus's clips over several processes.
+    """
     optics = dict(px_per_deg=px_per_deg, width_deg=width_deg, screen_width_cm=screen_width_cm, distance_cm=distance_cm)
     optics |= dict(screen_width_px=screen_width_px)
     extent = dict(start=start, end=end, duration_ms=duration_ms)
     writing = dict(report=report, frames=frames, replay=replay, overwrite=overwrite)
-    for key, value in (optics | {"duration_ms": duration_ms}).items():
-        if value is not None:
-            checks.number(key, value, above=True)
     for key, switch in writing.items():
         checks.flag(key, switch)
     check_out(out, overwrite)
     model, notes = load_model(model, **settings), []
     if isinstance(path, Corpus) or (path is not None and Path(path).is_dir()):
-        if given := [key for key, value in (optics | extent).items() if value is not None and key != "px_per_deg"]:
-            raise ValueError(f"{given[0]} is for one file; a corpus states its own in stimuli.csv")
+        refuse_file_keys(optics | extent | {"px_per_deg": None})
         source = read_corpus(path).select(split, stimuli)
-        clips, described = _corpus_clips(source, px_per_deg, notes), source.stimuli
+        clips, described = corpus_clips(source, px_per_deg, notes), source.stimuli
     else:
         if split is not None or stimuli is not None:
             raise ValueError("split and stimuli choose among a corpus's clips, and this is one file")
-        clips, described = [_file_clip(path, start, end, duration_ms, optics, notes)], None
+        clips, described = [file_clip(path, notes, **extent, **optics)], None
     sightings: list[WatchedClip] = []
-    corpus = simulate_audience(clips, model, viewers, seed, samples_hz, sightings)
+    if mapper is None:
+        corpus = simulate_audience(clips, model, viewers, seed, samples_hz, sightings)
+    else:
+        corpus, sightings = spread_audience(mapper, clips, model, viewers, seed, samples_hz)
     if described is not None:
         facts = described[["stimulus", *(name for name in described if name == "group" or name not in corpus.stimuli)]]
         corpus = replace(corpus, stimuli=corpus.stimuli.drop(columns="group").merge(facts, on="stimulus"))
@@ -120,40 +120,6 @@ def watch(
         with result_folder(out, overwrite, "watch", run) as folder:
             _write(result, folder, Path(out), report, frames, replay, builtin=path is None)
     return result
-
-
-def _milliseconds(key: str, value: float | str) -> float:
-    if isinstance(value, str) and re.fullmatch(r"\d+(:\d+){0,2}(\.\d*)?", value):
-        value = sum(float(part) * 60**place for place, part in enumerate(reversed(value.split(":"))))
-    return 1000 * checks.number(key, value)
-
-
-def _file_clip(path: Any, start: Any, end: Any, duration_ms: float | None, optics: dict, notes: list[str]) -> Clip:
-    if path is None:
-        from observer.envs.scenes import builtin_clip
-
-        name, path = "scene", builtin_clip(cache_folder() / "scenes")
-    else:
-        name = Path(path).stem.strip() or "clip"
-    end_ms = math.inf if end is None else _milliseconds("end", end)
-    stimulus = Stimulus(path, _milliseconds("start", start or 0), end_ms, duration_ms)
-    geometry = geometry_of(stimulus.width_px, stimulus.height_px, **optics)
-    if geometry.assumed:
-        notes.append(
-            f"The picture was assumed to be {geometry.size_deg[0]:.0f} degrees wide; "
-            "give width_deg, px_per_deg, or screen_width_cm and distance_cm if you know better."
-        )
-    return Clip(name, stimulus, geometry)
-
-
-def _corpus_clips(source: Corpus, px_per_deg: float | None, notes: list[str]) -> list[Clip]:
-    corpus = viewable(source)
-    if left_out := len(source.stimuli) - len(corpus.stimuli):
-        notes.append(f"{left_out} stimuli name no file and were left out.")
-    if px_per_deg is not None:
-        table = corpus.stimuli.drop(columns=["px_per_deg_x", "px_per_deg_y"], errors="ignore")
-        corpus = replace(corpus, stimuli=table.assign(px_per_deg=float(px_per_deg)))
-    return clips_of(corpus)
 
 
 def _write(result: Watched, folder: Path, out: Path, report: bool, frames: bool, replay: bool, builtin: bool) -> None:

@@ -1,0 +1,161 @@
+"""Some viewers, each part-way through a clip. Both Gymnasium environments are thin shells over this."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from observer.envs.observations import Observation, Observations, targets_of
+from observer.envs.viewing import Viewing
+from observer.motor.draws import Viewers
+from observer.motor.eyes import Motor
+from observer.perception.evidence import Evidence
+from observer.perception.frames import HELD_BYTES
+from observer.perception.scan import TICK_MS
+
+# From a stimulus's name, (n,) times in ms and (n, 2) places in degrees: what gaze there and then earns in a second.
+Reward = Callable[[str, np.ndarray, np.ndarray], np.ndarray]
+HELD_CLIPS = 64  # whose evidence stays in memory between episodes
+HELD_WINDOWS = 32  # of one long clip, at about 35 MB each
+FOVEATION_KEYS = ("onset_ms", "duration_ms", "x_px", "y_px")
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that an environment is made from. `clips` gives each stimulus's evidence when it is first drawn."""
+
+    clips: Mapping[str, Callable[[], Evidence]]
+    motor: Motor
+    observations: Observations
+    reward: Reward | None = None
+
+
+class Episodes:
+    """A slot holds one viewer at a time. Slots on the same clip are rows of one `Viewing`, and move as a batch."""
+
+    def __init__(self, task: Task, slots: int) -> None:
+        self.task, self.slots, self.names = task, np.arange(slots), sorted(task.clips)
+        self.stimuli, self.viewers = np.empty(slots, object), np.zeros(slots, np.int64)
+        self.viewings: dict[str, Viewing] = {}
+        # Rows of FOVEATION_KEYS: the foveation that each slot's last saccade ended, and the one under way.
+        self._ended, self._current = np.zeros((2, slots, len(FOVEATION_KEYS)))
+        self.begin(self.slots, 0, self.slots, self.names[0])
+        seen = self.viewings[self.names[0]].perceive(self.slots[:1])
+        self.observation_space, self.observation_names = task.observations.space(*seen), Observations.names(*seen)
+
+    def begin(self, slots: np.ndarray, seed: int, viewers: np.ndarray, stimulus: str | None = None) -> None:
+        """Seat these viewers. The clip that each one draws follows from the seed and its number alone."""
+        if stimulus is not None and stimulus not in self.task.clips:
+            raise ValueError(f"no stimulus {stimulus!r}; there are {', '.join(self.names[:12])}")
+        draws = Viewers.of(viewers, seed).uniform("clip", np.arange(len(slots)), 0 * slots)[:, 0]
+        self.stimuli[slots] = stimulus or [self.names[int(draw * len(self.names))] for draw in draws]
+        self.viewers[slots], self._ended[slots] = viewers, 0
+        for name, rows in self._by_clip(slots).items():
+            viewing, seated = self._viewing(name), Viewers.of(self.viewers[rows], seed, name)
+            viewing.viewers.keys[rows], viewing.viewers.trait_keys[rows] = seated.keys, seated.trait_keys
+            viewing.reset(rows)
+            self._current[rows] = _in_pixels(viewing.eyes.foveation(rows), viewing)
+
+    def step(self, slots: np.ndarray, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Move `slots`. `actions`, and the rewards and endings that come back, have a row for every slot."""
+        if actions.shape != (len(self.slots), 2) or not np.isfinite(actions[slots]).all():
+            raise ValueError(f"an action is two finite numbers, x and y from -1 to 1, not {actions.tolist()!r:.60}")
+        rewards, done = np.zeros(len(self.slots)), np.zeros(len(self.slots), bool)
+        for name, viewing, rows in self._batches(slots):
+            chose_ms = viewing.time_ms[rows]
+            ended = viewing.step(rows, targets_of(actions[rows], viewing.eyes.size_deg))[: len(rows)]
+            current = viewing.eyes.foveation(rows)
+            self._ended[rows], self._current[rows] = _in_pixels(ended, viewing), _in_pixels(current, viewing)
+            done[rows] = viewing.time_ms[rows] >= viewing.duration_ms
+            if self.task.reward:
+                owners, time_ms, places_deg, seconds = _moments(ended, current, chose_ms)
+                rewards[rows] = np.bincount(owners, self.task.reward(name, time_ms, places_deg) * seconds, len(rows))
+        return rewards, done
+
+    def observe(self) -> Observation:
+        made = [(rows, self.task.observations(*viewing.perceive(rows))) for _, viewing, rows in self._batches()]
+        if len(made) == 1:
+            return made[0][1]
+        whole = {key: np.empty((len(self.slots), *part.shape[1:]), part.dtype) for key, part in made[0][1].items()}
+        for rows, parts in made:
+            for key, part in parts.items():
+                whole[key][rows] = part
+        return whole
+
+    def info(self) -> dict[str, Any]:
+        return {
+            "stimulus": self.stimuli.copy(),
+            "viewer": self.viewers.copy(),
+            "foveation": dict(zip(FOVEATION_KEYS, self._ended.T.copy(), strict=True)),
+            "current": dict(zip(FOVEATION_KEYS, self._current.T.copy(), strict=True)),
+        }
+
+    def render(self, slot: int) -> np.ndarray:
+        """The picture at its own size as this viewer sees it, with a ring of 1° radius about the gaze."""
+        import cv2
+
+        viewing = self.viewings[self.stimuli[slot]]
+        (percept, eye), geometry = viewing.perceive(self.slots[slot : slot + 1]), viewing.evidence.geometry
+        assert percept.frames
+        picture = percept.frames((geometry.width_px, geometry.height_px))[0]
+        centre, radii = np.rint([eye.gaze_deg[0] * geometry.px_per_deg, geometry.px_per_deg]).astype(int).tolist()
+        for thickness, colour in ((4, (20, 26, 36)), (2, (255, 255, 255))):
+            cv2.ellipse(picture, centre, radii, 0, 0, 360, colour, thickness, cv2.LINE_AA)
+        return picture
+
+    def _by_clip(self, slots: np.ndarray) -> dict[str, np.ndarray]:
+        groups = defaultdict(list)
+        for slot, name in zip(slots.tolist(), self.stimuli[slots], strict=True):
+            groups[name].append(slot)
+        return {name: np.array(rows) for name, rows in groups.items()}
+
+    def _batches(self, slots: np.ndarray | None = None) -> Iterator[tuple[str, Viewing, np.ndarray]]:
+        for name, rows in self._by_clip(self.slots if slots is None else slots).items():
+            viewing, active = self.viewings[name], np.zeros(len(self.slots), bool)
+            active[rows] = True
+            for batch in [rows] if len(rows) == 1 else viewing.batches(active):
+                yield name, viewing, batch
+
+    def _viewing(self, name: str) -> Viewing:
+        if (viewing := self.viewings.pop(name, None)) is None:
+            viewing = Viewing(self.task.clips[name](), self.task.motor, Viewers.of(len(self.slots)))
+            viewing.retinal.held_bytes = HELD_BYTES / min(len(self.names), max(HELD_CLIPS, len(self.slots)))
+            viewing.evidence.held_windows = min(len(self.slots) + 1, max(HELD_WINDOWS // len(self.names), 2))
+        self.viewings[name] = viewing
+        if (excess := len(self.viewings) - HELD_CLIPS) > 0:
+            watched = set(self.stimuli)
+            for idle in [held for held in self.viewings if held not in watched][:excess]:
+                del self.viewings[idle]
+        return viewing
+
+
+def _in_pixels(foveations: np.ndarray, viewing: Viewing) -> np.ndarray:
+    table = np.empty((len(foveations), len(FOVEATION_KEYS)))
+    table[:, 0], table[:, 1] = foveations["onset_ms"], foveations["duration_ms"]
+    table[:, 2:] = foveations["mean_deg"] * viewing.evidence.geometry.px_per_deg
+    return table
+
+
+@njit(cache=True)
+def _moments(
+    ended: np.ndarray, current: np.ndarray, chose_ms: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """A step's gaze, cut where ticks end: each piece's viewer, middle time, place and length. Saccades are left out.
+
+    The first step also holds the time before the first choice, so that an episode's pieces cover all its foveations.
+    """
+    pieces = []
+    for v in range(len(ended)):
+        for made, from_ms in ((ended[v], chose_ms[v] * (ended[v]["step"] > 0)), (current[v], current[v]["onset_ms"])):
+            start, end, until_ms = made["start_deg"], made["end_deg"], made["onset_ms"] + made["duration_ms"]
+            while from_ms < until_ms:
+                to_ms = min((from_ms // TICK_MS + 1) * TICK_MS, until_ms)
+                share = ((from_ms + to_ms) / 2 - made["onset_ms"]) / made["duration_ms"]
+                x, y = start[0] + share * (end[0] - start[0]), start[1] + share * (end[1] - start[1])
+                pieces.append((float(v), (from_ms + to_ms) / 2, x, y, (to_ms - from_ms) / 1000))
+                from_ms = to_ms
+    table = np.array(pieces).reshape(-1, 5)
+    return table[:, 0].astype(np.int64), table[:, 1].copy(), table[:, 2:4].copy(), table[:, 4].copy()
