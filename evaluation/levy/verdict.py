@@ -49,7 +49,7 @@ def assess(steps: np.ndarray, slope_span: tuple[float, float], replicates: int, 
     row |= {"exponent_low": low, "exponent_high": high, "p_fit": p_fit}
     for name, ratio in rivals.ratios.items():
         row |= {f"ratio_{name}": ratio.log_ratio, f"p_{name}": ratio.p}
-    row["verdict"], row["reason"] = _verdict(descending, fit, p_fit, rivals)
+    row["verdict"], row["reason"] = _verdict(descending, fit, low, p_fit, rivals)
     if row["verdict"] != LEVY and (found := _truncated_walk(descending, fit.x_min)):
         x_min, truncated = found
         row |= {
@@ -64,15 +64,16 @@ def assess(steps: np.ndarray, slope_span: tuple[float, float], replicates: int, 
     return Assessment(row, descending, fit, rivals)
 
 
-def _verdict(descending: np.ndarray, fit: PowerLaw, p_fit: float, rivals: Rivals) -> tuple[str, str]:
+def _verdict(descending: np.ndarray, fit: PowerLaw, low: float, p_fit: float, rivals: Rivals) -> tuple[str, str]:
     span, ratios = descending[0] / fit.x_min, rivals.ratios
     against = {
-        f"the exponent, {fit.exponent:.2f}, is above 3": fit.exponent > 3,
+        f"the exponent, {fit.exponent:.2f}, is above 3": min(fit.exponent, low) > 3,
         "the lognormal fits better": ratios["lognormal"].favours(-1),
         "the exponential fits better": ratios["exponential"].favours(-1),
         "the power law does not fit (p < 0.01)": p_fit < 0.01,
     }
     doubts = {
+        f"the exponent, {fit.exponent:.2f}, is above 3, but its interval is not": fit.exponent > 3,
         f"the power law fits badly (p = {p_fit:.2f})": p_fit <= 0.1,
         "a truncated power law fits better": ratios["truncated"].favours(-1),
         "it cannot be told from an exponential": not ratios["exponential"].favours(1),

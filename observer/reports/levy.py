@@ -63,18 +63,19 @@ def _curves(one: Assessment) -> dict[str, pd.DataFrame]:
 def _distribution(page: Page, found: Analysis, kind: str, colours: dict[str, str]) -> None:
     names = [name for name in colours if (name, kind, "all") in found.assessed]
     figure, axes = new_figure(len(names) + 1, panel_inches=(10 / (len(names) + 1), 3.3))
-    data = []
+    data, densities = [], {name: _density(found.assessed[name, kind, "all"].descending) for name in names}
+    extent = pd.concat(densities.values())
     for name, panel in zip(names, axes, strict=False):
         one = found.assessed[name, kind, "all"]
-        seen, null = _density(one.descending), _density(found.assessed[name, kind, "null"].descending)
+        seen, null = densities[name], _density(found.assessed[name, kind, "null"].descending)
         panel.set(title=literal(name), xlabel="step (°)", ylabel="density (per °)", xscale="log", yscale="log")
         panel.plot(null.step_deg, null.density, color="#bbbbbb", linewidth=2, label="null")
         panel.plot(seen.step_deg, seen.density, "o", color=colours[name], markersize=3.5, label="steps")
         if np.isfinite(one.row["slope"]):
             panel.axvspan(one.row["slope_from_deg"], one.row["slope_to_deg"], color="#f0f2f5", zorder=0)
-        if len(seen):
-            panel.set_xlim(seen.step_deg.min() / 1.5, seen.step_deg.max() * 1.5)
-            panel.set_ylim(seen.density.min() / 10, seen.density.max() * 5)
+        if len(extent):
+            panel.set_xlim(extent.step_deg.min() / 1.5, extent.step_deg.max() * 1.5)
+            panel.set_ylim(extent.density.min() / 10, extent.density.max() * 5)
         for law, curve in (curves := _curves(one)).items():
             panel.plot(curve.step_deg, curve.density, LAWS[law][1], color="black", linewidth=1, label=LAWS[law][0])
         panel.legend(frameon=False, fontsize=8, loc="lower left")
@@ -131,7 +132,7 @@ def _groups(page: Page, found: Analysis, kind: str, colours: dict[str, str]) -> 
             )
         panel.axhspan(1, 3, color="#f0f2f5", zorder=0)
         panel.set(title=title, xlabel="x_min (°)", ylabel="exponent")
-    axes[0].legend(axes[0].lines, [line.get_label() for line in axes[0].lines], frameon=False, fontsize=8)
+    axes[0].legend(axes[0].lines, [line.get_label() for line in axes[0].lines], fontsize=8)
     caption = "Each has its own x_min, on which its exponent depends. The band is the Lévy range."
     for name, part in images.groupby("corpus"):
         axes[2].plot(part.entropy_bits, part.exponent, "o", color=colours[name], markersize=4, alpha=0.7)

@@ -64,6 +64,12 @@ def test_no_lognormal_is_called_a_levy_walk(rng, sigma):
     assert {judged(rng.lognormal(0, sigma, 5000))["verdict"] for _ in range(3)} <= {"undecided", "not a Lévy walk"}
 
 
+@pytest.mark.parametrize(("exponent", "verdict"), [(3.1, "undecided"), (4.5, "not a Lévy walk")])
+def test_a_steep_law_is_rejected_only_beyond_its_interval(exponent, verdict):
+    row = judged(np.linspace(0, 1, 302)[1:-1] ** (-1 / (exponent - 1)))
+    assert row["exponent"] > 3 and row["verdict"] == verdict
+
+
 def test_a_truncated_law_is_recovered(rng):
     steps = rng.random(30_000) ** -2
     row = judged(steps[rng.random(30_000) < np.exp(-steps / 100)])
