@@ -62,9 +62,10 @@ def study(
         keys, model = earlier.keys(keys), earlier.model(model)
         name, corpus = earlier.name, corpus or earlier.corpus
     run = import_module(f"observer.studies.{checks.one_of('the study', name, STUDIES)}").run
-    known = [key for key in inspect.signature(run).parameters if key not in ("corpus", "model")]
-    if foreign := [key for key in keys if key not in known]:
-        raise ValueError(f"the {name} study has no key {foreign[0]!r}; it takes {', '.join(known)}")
+    try:
+        inspect.signature(run).bind(None, model=model, **keys)
+    except TypeError as error:
+        raise ValueError(f"the {name} study {error}") from None
     people = None if corpus is None else read_corpus(corpus)
     findings: Findings = run(people, model=model, **keys)
     record = findings.record()

@@ -10,9 +10,10 @@ import yaml
 
 from observer.models import Model, load_model
 from observer.outputs import FORMAT_VERSION, RUN_FILE
-from observer.settings import MODEL_KEYS, leaves
+from observer.settings import MODEL_KEYS, leaves, updated
 
 CODE_KEYS = ("entry",)
+UNCHANGED = "a study is run again as it was, so {} cannot be changed; start a new one by name"
 INPUTS = {"stimulus_sha256": "stimuli", "gaze_sha256": "gaze data", "models": "networks or libraries"}
 
 
@@ -50,22 +51,28 @@ class Earlier:
         keys = {key: value for key, value in self.record["config"].items() if key not in MODEL_KEYS}
         for key, value in given.items():
             if not (key in CODE_KEYS and key in keys) and (key, value) not in (("quick", False), ("seed", 0)):
-                raise ValueError(f"a study is run again as it was, so {key} cannot be set; start a new one by name")
+                raise ValueError(UNCHANGED.format(key))
         for key in set(CODE_KEYS) & set(keys):
             if key not in given:
-                raise ValueError(f"{self.path} names the code {keys[key]}; if you trust it, give {key}= again")
+                raise ValueError(f"{self.path} names the code {keys[key]}; if you trust it, give {key} again")
             keys[key] = given[key]
         return keys | ({"plan": self.record["plan"]} if "plan" in self.record else {})
 
     def model(self, given: Model) -> Model:
-        """The recorded viewer, if each of its parts is one that ships in that place or one that is `given`."""
-        settings = {key: self.record["config"][key] for key in MODEL_KEYS}
-        for key, target in _parts(settings) - _parts(given.settings) - _shipped_parts():
-            raise ValueError(f"{self.path} names the code {target}; if you trust it, give {key}= again")
-        shipped, parts = load_model().settings, _parts(settings)
-        if given.settings != shipped and parts <= _shipped_parts() and parts != _parts(given.settings):
-            raise ValueError("a study is run again as it was, so the viewer cannot be set; start a new one by name")
-        return Model(settings)
+        """The recorded viewer. Each of its parts must ship in that place, or be `given` again."""
+        settings, shipped = {key: self.record["config"][key] for key in MODEL_KEYS}, leaves(load_model().settings)
+        recorded = leaves(settings)
+        again = {key: value for key, value in leaves(given.settings).items() if value != shipped.get(key, ...)}
+        for key, value in again.items():
+            if key not in recorded or (isinstance(value, str | int | float) and value != recorded[key]):
+                raise ValueError(UNCHANGED.format(key))
+        for key, target in sorted(_parts(settings) - _shipped_parts()):
+            if key not in again:
+                raise ValueError(f"{self.path} names the code {target}; if you trust it, give {key} again")
+        try:
+            return Model(updated(settings, again))
+        except (KeyError, TypeError, AttributeError) as error:
+            raise ValueError(f"{self.path} does not describe a viewer ({error})") from error
 
     def differences(self, record: dict[str, Any]) -> list[str]:
         changed = [what for key, what in INPUTS.items() if self.record.get(key) != record.get(key)]

@@ -1,0 +1,73 @@
+"""A study's plan: one set of splits, rule and settings, and the comparisons that share them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from observer.evaluation.corpus import Corpus
+from observer.evaluation.protocol.plan import Plan
+from observer.evaluation.protocol.splits import TEST_SPLIT
+
+SHARED = ("splits", "rule", "settings")
+WITHOUT_TEST = {"fit": None, "select": "inner", "evaluate": None, "folds": 3}
+
+PlanSource = str | Path | Mapping[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Design:
+    comparisons: dict[str, Plan]
+
+    @classmethod
+    def of(cls, study: str, source: PlanSource, corpus: Corpus, quick: bool) -> "Design":
+        """The user's plan, or else the shipped one, which cross-validates a corpus that has no test split."""
+        shipped = yaml.safe_load((Path(__file__).with_name("plans") / f"{study}.yaml").read_bytes())
+        shipped["settings"] |= shipped.pop("quick") if quick else {}
+        shipped.pop("quick", None)
+        if TEST_SPLIT not in set(corpus.stimuli.get("split", ())):
+            shipped["splits"] = WITHOUT_TEST
+        if source is None:
+            return cls._checked(shipped, shipped)
+        try:
+            given = source if isinstance(source, Mapping) else yaml.safe_load(Path(source).expanduser().read_bytes())
+            return cls._checked(given, shipped)
+        except (yaml.YAMLError, ValueError) as error:
+            raise ValueError(f"{'the plan' if isinstance(source, Mapping) else source}: {error}") from None
+
+    @classmethod
+    def _checked(cls, data: Any, shipped: dict[str, Any]) -> "Design":
+        if not isinstance(data, Mapping) or set(data) - {*SHARED, "comparisons"}:
+            raise ValueError(f"a study's plan is a mapping of {', '.join(SHARED)} and comparisons")
+        for part in ("comparisons", "settings"):
+            if not isinstance(data.get(part), Mapping) or set(data[part]) != set(shipped[part]):
+                raise ValueError(f"{part} must hold {', '.join(shipped[part])}")
+        for key, usual in shipped["settings"].items():
+            if isinstance(usual, list) and not (isinstance(data["settings"][key], list) and data["settings"][key]):
+                raise ValueError(f"settings.{key} must be a list that is not empty, not {data['settings'][key]!r}")
+        plans = {}
+        for name, usual in shipped["comparisons"].items():
+            own = data["comparisons"][name]
+            plans[name] = Plan.from_dict({**own, **_shared(data)} if isinstance(own, Mapping) else own)
+            if plans[name].baseline != usual["baseline"]:
+                raise ValueError(f"the baseline of {name} must be {usual['baseline']}, not {plans[name].baseline}")
+        return cls({name: replace(plan, frozen=plan.frozen or plan.hash) for name, plan in plans.items()})
+
+    @property
+    def shared(self) -> Plan:
+        """For its splits, rule and settings."""
+        return next(iter(self.comparisons.values()))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Each comparison keeps the hash that it was frozen with, so a later edit shows."""
+        own = {
+            name: {key: value for key, value in plan.to_dict().items() if key not in SHARED}
+            for name, plan in self.comparisons.items()
+        }
+        return _shared(self.shared.to_dict()) | {"comparisons": own}
+
+
+def _shared(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: data[key] for key in SHARED if key in data}

@@ -1,0 +1,93 @@
+"""What a study of viewers' variants found, and its files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from observer.evaluation.protocol.methods import cautions
+from observer.evaluation.protocol.paired import Paired
+from observer.evaluation.tables import write_table
+from observer.studies.bench import Bench
+from observer.studies.design import Design
+
+REHEARSAL = "This was a rehearsal (quick=true) on a few clips with little fitting: its figures settle nothing."
+
+
+@dataclass(frozen=True)
+class Findings:
+    study: str
+    conclusions: list[str]
+    comparisons: dict[str, Paired]
+    tables: dict[str, pd.DataFrame]  # `scores` and `weights` of every variant, and the study's own
+    cautions: list[str]
+    methods: str
+    design: Design
+    inputs: dict[str, Any]
+
+    @classmethod
+    def of(
+        cls, study: str, bench: Bench, conclusions: list[str], comparisons: dict[str, Paired], **tables: pd.DataFrame
+    ) -> "Findings":
+        scores = pd.concat(bench.scores, names=["model", None]).reset_index(0).reset_index(drop=True)
+        weights = [
+            {"model": name, "fold": fold, **model.settings["policy"].get("weights", {})}
+            for name, models in bench.fitted.items()
+            for fold, model in enumerate(models)
+            if isinstance(model.settings["policy"], dict)
+        ]
+        changed = [cautions(plan)[0] for plan in bench.design.comparisons.values() if plan.changed]
+        tables |= {"scores": scores, "weights": pd.DataFrame(weights)}
+        bench.journal.close()
+        notes = [REHEARSAL] * bench.quick + changed
+        return cls(study, conclusions, comparisons, tables, notes, _methods(bench), bench.design, bench.inputs)
+
+    def summary(self) -> str:
+        return "\n".join(self.conclusions + self.cautions)
+
+    def record(self) -> dict[str, Any]:
+        judged = {
+            name: {key: value for key, value in result.record().items() if key != "plan"}
+            for name, result in self.comparisons.items()
+        }
+        return {"plan": self.design.to_dict(), "methods": self.methods, "comparisons": judged} | self.inputs
+
+    def write(self, folder: Path) -> None:
+        from observer.reports.studies import write_study_report
+
+        plan = yaml.safe_dump(self.design.to_dict(), sort_keys=False, default_flow_style=None, width=116)
+        (folder / "plan.yaml").write_text(plan, encoding="utf-8")
+        for name, table in self.tables.items():
+            write_table(table, folder / f"{name}.csv")
+        (folder / "comparisons").mkdir()
+        for name, result in self.comparisons.items():
+            result.write(folder / "comparisons", name)
+        write_study_report(folder, self)
+
+
+def _methods(bench: Bench) -> str:
+    budget, fold = bench.budget, bench.folds[0]
+    fitted = fold.fit + fold.select
+    fixations, groups = sum(len(one.humans) for one in fitted), len({one.group for one in bench.evaluated})
+    return (
+        f"Variants were refitted from a common start on {len(fitted)} clips and {fixations:,} fixations"
+        f"{' (in the first fold)' * (len(bench.folds) > 1)}, with objective={budget.objective}, "
+        f"matching_rounds={budget.matching_rounds} and generations={budget.generations}. They were scored on "
+        f"{len(bench.evaluated)} other clips in {groups} scene groups, with histories={budget.histories} for "
+        f"prediction and {budget.viewers} simulated viewers a clip for generation. All variants met the same "
+        f"random numbers (seed {bench.seed}). Each was fitted once, so intervals leave out the variation between fits."
+    )
+
+
+def gain(result: Paired, model: str, outcome: str) -> str:
+    """Such as `+0.012 [-0.003, +0.027]`; empty if the plan lacks that outcome."""
+    rows = result.outcomes[(result.outcomes.model == model) & (result.outcomes.outcome == outcome)]
+    return "".join(
+        f"{row.mean_gain:+.3f}" + f" [{row.low:+.3f}, {row.high:+.3f}]" * pd.notna(row.low) for row in rows.itertuples()
+    )
+
+
+def decided(result: Paired) -> list[str]:
+    return [f"{row.model} against {result.plan.baseline}: {row.decision}." for row in result.decisions.itertuples()]

@@ -1,0 +1,95 @@
+"""Sources of the dense maps that stand in for one another in the substitution study."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from observer.clips import Clip
+from observer.evaluation.protocol.splits import shuffled
+from observer.models import Model
+from observer.perception.extractor import Extractor
+from observer.perception.maps import NetworkMaps
+from observer.perception.networks import Proposals
+from observer.perception.regions import Appeal, choose
+from observer.perception.scan import TICK_MS, grid_of, tick_count
+from observer.perception.stimulus import Stimulus
+
+LEAST_SPREAD = 0.015  # of the picture's sides
+
+Detector = Callable[[np.ndarray, tuple[str, ...]], Proposals]
+Lenders = Mapping[tuple[str, float], Clip]
+
+
+def density(boxes: np.ndarray, scores: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
+    """Of boxes in shares of the picture. As in the semantics cue, a box's mass is its score squared."""
+    spreads = np.hypot(boxes[:, 2:] / 4, LEAST_SPREAD)
+    across, down = (
+        np.exp(-((((np.arange(cells) + 0.5) / cells - boxes[:, axis, None]) / spreads[:, axis, None]) ** 2) / 2)
+        for axis, cells in enumerate(grid[::-1])
+    )
+    return (down.T * (scores**2 / spreads.prod(1))) @ across
+
+
+class PromptedMaps(NetworkMaps):
+    """Another detector's regions, under an extractor's prompts and its rule for duplicates."""
+
+    def __init__(self, detector: Detector, extractor: Extractor, every_ms: float) -> None:
+        super().__init__(self._draw, every_ms)
+        self.detector, self.extractor = detector, extractor
+
+    def __repr__(self) -> str:  # it enters the cache's key
+        made_by = getattr(self.detector, "fingerprint", self.detector), self.extractor.prompts, self.extractor.slots
+        return f"PromptedMaps{(*made_by, self.every_ticks)}"
+
+    def _draw(self, rgb: np.ndarray) -> np.ndarray:
+        found = self.detector(rgb, self.extractor.prompts)
+        regions = choose(found, Appeal.none(found.boxes), self.extractor.slots, self.extractor.least_score)
+        return density(regions["box"], regions["score"], grid_of(rgb.shape[1], rgb.shape[0]))
+
+
+@dataclass(frozen=True)
+class Borrowed:
+    """From `model`'s evidence, renewed every `every_ms`: a layer or, with none named, the density of its regions.
+
+    `lenders` says which clip each stimulus reads it from.
+    """
+
+    model: Model = field(repr=False)
+    lenders: Lenders = field(repr=False)
+    every_ms: float
+    layer: str | None = None
+
+    def fingerprint(self, stimulus: Stimulus) -> Any:
+        lender, perception = self.lenders[_key(stimulus)].stimulus, self.model.perception
+        return [_key(lender), tick_count(lender), perception.identity, perception.extractor.fingerprint]
+
+    def maps(self, stimulus: Stimulus, first_tick: int) -> Iterator[np.ndarray]:
+        evidence, every = self.lenders[_key(stimulus)].evidence(self.model), max(round(self.every_ms / TICK_MS), 1)
+        for tick in range(first_tick, tick_count(stimulus)):
+            shown = tick // every * every % tick_count(evidence.stimulus)
+            window = evidence.window(int(evidence.window_numbers(np.array(shown * TICK_MS))))
+            things = window.things[shown - window.first_tick]
+            if self.layer:
+                yield window.layers[self.layer][shown - window.first_tick].sum(0)
+            else:
+                yield density(things["box_deg"] / np.tile(window.size_deg, 2), things["score"], window.grid)
+
+
+def _key(stimulus: Stimulus) -> tuple[str, float]:
+    return stimulus.sha256, stimulus.start_ms
+
+
+def themselves(clips: Sequence[tuple[Clip, str]]) -> Lenders:
+    return {_key(clip.stimulus): clip for clip, _ in clips}
+
+
+def strangers(clips: Sequence[tuple[Clip, str]], seed: int) -> Lenders:
+    """For each (clip, group), a clip of another scene group."""
+    lenders, named = {}, {clip.name: (clip, group) for clip, group in clips}
+    order = [named[name] for name in shuffled(named, seed)]
+    for at, (clip, group) in enumerate(order):
+        following = (order[(at + step) % len(order)] for step in range(1, len(order)))
+        lenders[_key(clip.stimulus)] = next(other for other, its_group in following if its_group != group)
+    return lenders
