@@ -1,0 +1,174 @@
+"""The report of the narrative study."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.patches import Rectangle
+
+from observer.evaluation.contrast.effects import OVER
+from observer.reports.compare import with_interval
+from observer.reports.page import COLOURS, Page, literal, new_figure
+from observer.reports.studies import LIMITS
+from observer.studies.narrative.outcomes import OUTCOMES
+
+if TYPE_CHECKING:
+    from observer.studies.narrative.findings import Findings
+
+CONDITIONS = "Neither knows", "The viewer knows"
+FRAME_PX = 560
+
+
+def write_narrative_report(folder: Path, found: "Findings") -> None:
+    page = Page(folder, "Narrative knowledge", found.plan.question)
+    page.text(found.conclusion, note=True)
+    for caution in found.cautions:
+        page.text(caution, note=True)
+    for section in (_effects, _scene, _gains, _power, _planted):
+        section(page, found)
+    page.heading("Methods")
+    page.text(found.methods)
+    page.text(LIMITS)
+    page.table(pd.DataFrame({"References": found.citations}))
+    page.write()
+
+
+def _percent(shares: pd.Series) -> pd.Series:
+    return shares.map("{:.1%}".format)
+
+
+def _panels(count: int) -> tuple[Any, Any]:
+    columns = min(count, 2)
+    figure, axes = new_figure(columns, -(-count // columns), (4.2, 2.5))
+    for unused in axes[count:]:
+        unused.set_visible(False)
+    return figure, axes
+
+
+def _effects(page: Page, found: "Findings") -> None:
+    table, plan = found.tables["effects"], found.plan
+    planned = {one.name: f"{one.better}{', primary' * one.primary}" for one in plan.outcomes}
+    page.heading("The effect of knowing")
+    shown = {"Outcome": table.outcome.map(OUTCOMES), "Expected": table.outcome.map(planned)}
+    if found.compared:
+        shown["Of"] = table.source if found.human else table.source.replace("people", "corpus")
+    shown |= dict(zip(CONDITIONS, (table.neither_knows, table.viewer_knows), strict=True))
+    for over in OVER:
+        shown[f"Over {over}"] = list(map(with_interval, table.effect, table[f"{over}_low"], table[f"{over}_high"]))
+    shown["Items agreeing"] = table.items_agreeing.astype(str) + "/" + table["items"].astype(str)
+    shown["Resolved"] = table.resolved.map({True: "yes", False: "no"})
+    if found.compared:
+        shown["Verdict"] = table.verdict.where(table.source == "model", "")
+    caption = f"The difference between the conditions in the shared scene, with {plan.rule.confidence:.0%} intervals."
+    page.table(pd.DataFrame(shown), caption)
+
+
+def _scene(page: Page, found: "Findings") -> None:
+    page.heading("The scenes")
+    pair, fixations = found.edits[:2], found.simulated.fixations
+    assert fixations is not None
+    figure, axes = new_figure(2, 1, (4.2, 2.7))
+    looks = []
+    for panel, edit, title in zip(axes, pair, CONDITIONS, strict=True):
+        (from_ms, to_ms), geometry, belief = edit.anticipation_ms, edit.clip.geometry, edit.belief
+        at_ms, width, height = from_ms + 0.8 * (to_ms - from_ms), geometry.width_px, geometry.height_px
+        frame = next(edit.clip.stimulus.frames_at([at_ms], (FRAME_PX, max(round(FRAME_PX * height / width), 2))))
+        panel.imshow(frame, extent=(0, width, height, 0), interpolation="none")
+        own = fixations[(fixations.stimulus == edit.clip.name) & fixations.onset_ms.between(from_ms, to_ms)]
+        panel.plot(own.x_px, own.y_px, "o", markersize=2.2, color="white", markeredgecolor="black", markeredgewidth=0.3)
+        boxes = dict(zip(edit.story.plot.entities, edit.story.boxes_px(np.array([at_ms]))[0], strict=True))
+        for name, colour in ((belief.believed_place, COLOURS[1]), (belief.true_place, COLOURS[0])):
+            corner, far = boxes[name].reshape(2, 2)
+            panel.add_patch(Rectangle(corner, *(far - corner), fill=False, edgecolor=colour, linewidth=2))
+        panel.set(title=title, xlim=(0, width), ylim=(height, 0))
+        panel.set_axis_off()
+        looks.append(own[["stimulus", "viewer", "onset_ms", "x_px", "y_px"]])
+    caption = (
+        f"The model's fixations in the anticipation window of {pair[0].item}. Orange: where {pair[0].belief.character} "
+        "believes the object to be. Blue: where it is."
+    )
+    page.figure("scene", figure, pd.concat(looks), caption)
+    items = found.tables["items"]
+    shown = {"Item": items["item"], "Gain": items.gain.map("{:g}".format)}
+    shown |= {"Knew, when shown": _percent(items.knew_if_shown), "Knew, when not": _percent(items.knew_if_not_shown)}
+    for outcome in found.plan.outcomes:
+        for source in ("people", "model")[not found.compared :] * outcome.primary:
+            shown[f"Effect on {outcome.name}{f', {source}' * found.compared}"] = items[f"{source}_{outcome.name}"]
+    page.table(pd.DataFrame(shown), "Each item, and the share of simulated viewers who saw enough to know.")
+    if found.scenes is not None:
+        page.text(
+            "The folder scenes/ holds the videos and their story files. To reach a human verdict, show each "
+            "participant one edit of each item, add their gaze to that folder, and run the study on it."
+        )
+
+
+def _gains(page: Page, found: "Findings") -> None:
+    table, effects = found.tables["gains"], found.tables["effects"]
+    page.heading("The gain")
+    figure, axes = _panels(table.outcome.nunique())
+    for panel, (outcome, rows) in zip(axes, table.groupby("outcome", sort=False), strict=False):
+        panel.axhline(0, color="#999999", linewidth=1)
+        panel.fill_between(rows.gain, rows.both_low, rows.both_high, color=COLOURS[0], alpha=0.2, linewidth=0)
+        panel.plot(rows.gain, rows.effect, "o-", markersize=3, color=COLOURS[0])
+        for row in effects[(effects.outcome == outcome) & (effects.source == "people")].itertuples():
+            panel.axhline(row.effect, color=COLOURS[1])
+            panel.axhspan(row.both_low, row.both_high, color=COLOURS[1], alpha=0.15, linewidth=0)
+        panel.set(xlabel="Knowledge gain", ylabel="Effect")
+        panel.set_title(literal(OUTCOMES[outcome]), fontsize=10)
+    caption = "The model's effect at each gain, with its interval over both viewers and items."
+    page.figure("gains", figure, table, caption + " Orange: the corpus's effect." * found.compared)
+    if not table.effect[table.gain == 0].any():
+        page.text("With no gain, every outcome is exactly the same in the two conditions.")
+
+
+def _power(page: Page, found: "Findings") -> None:
+    table, wanted = found.tables["power"], found.plan.settings["power"]
+    page.heading("Power")
+    page.text(
+        "The corpus is taken as a pilot for a larger experiment of its own design. A pilot's effect is uncertain, and "
+        "too large if it was chosen for being clear, so plan for half of it where you can."
+        if found.compared
+        else f"There is no pilot with people. In its place, {found.plan.settings['participants']} simulated "
+        "participants at the assumed gain each saw half the items in each condition. People may well need more."
+    )
+    figure, axes = _panels(table.outcome.nunique())
+    for panel, (outcome, rows) in zip(axes, table.groupby("outcome", sort=False), strict=False):
+        panel.axhline(wanted, color="#999999", linewidth=1)
+        for items, line in rows[rows.share_of_effect == 1].groupby("items"):
+            panel.plot(line.participants, line.power, label=f"{items} items")
+        panel.set(xscale="log", xlabel="Participants", ylabel="Power", ylim=(0, 1.03))
+        panel.set_xticks([10, 30, 100, 300, 1000], ["10", "30", "100", "300", "1,000"])
+        panel.set_title(literal(OUTCOMES[outcome]), fontsize=10)
+    axes[0].legend(frameon=False, fontsize=8)
+    page.figure("power", figure, table, "The chance that the effect is resolved, if it is as large as the pilot's.")
+    sizes = found.tables["sample_sizes"]
+    wide = sizes.set_index(["outcome", "share_of_effect", "items"]).participants.unstack(sort=False).reset_index()
+    wide = wide.assign(
+        outcome=wide.outcome.map(OUTCOMES), share_of_effect=wide.share_of_effect.map({1: "the pilot's", 0.5: "half"})
+    )
+    wide.columns = ["Outcome", "Effect", *(f"With {items} items" for items in wide.columns[2:])]
+    page.table(wide, f"Participants needed in all for {wanted:.0%} power. A dash: more than 1,000.")
+
+
+def _planted(page: Page, found: "Findings") -> None:
+    table, gains, settings = found.tables["planted_effects"], found.tables["planted_gains"], found.plan.settings
+    page.heading("Checks on planted effects")
+    page.text(
+        f"Other simulated viewers stand in for people here, {table.participants[0]} to an experiment, with conditions "
+        "between or within participants. This tests the analysis, and says nothing of people."
+    )
+    table = table.assign(recovered=(table.estimated / table.true).where(table.true > 0))
+    pooled = table.groupby(["planted", "design"], sort=False).mean(numeric_only=True).reset_index()
+    shown = {"Planted": pooled.planted, "Design": pooled.design, "Estimated / true": pooled.recovered}
+    shown |= {f"Missed, over {over}": _percent(pooled[f"missed_over_{over}"]) for over in OVER}
+    page.table(
+        pd.DataFrame(shown | {"Resolved": _percent(pooled.resolved)}),
+        f"How often each interval missed the true effect, in {settings['repeats']:,} experiments for each outcome. "
+        "Where that is zero, Resolved is the false-positive rate.",
+    )
+    shown = {"Stand-ins": gains.stand_ins, "Design": gains.design, "Fitted gain": gains.fitted_gain}
+    page.table(
+        pd.DataFrame(shown | {"Its SD": gains.fitted_gain_sd, "Model credited": _percent(gains.credited)}),
+        "The whole procedure, fit and decision, on stand-ins whose gain is known.",
+    )
