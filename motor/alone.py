@@ -18,8 +18,11 @@ def free_run(
     while len(rows):
         eyes.foveate(rows)
         state = eyes.state(rows)
+        blank = {name: np.zeros(len(rows)) for rule in motor.prior.terms.values() for name in rule}
         aim = Aim(
-            np.zeros((len(rows), 36, 64), np.float32), motor.prior.coefficients(state.features, longer[rows]), state
+            np.zeros((len(rows), 36, 64), np.float32),
+            motor.prior.coefficients(blank | state.features, longer[rows]),
+            state,
         )
         made.append(eyes.saccade(rows, aim.sample(viewers.uniform("aim", rows, state.step, DRAWS))))
         rows = rows[eyes.eyes["time_ms"][rows] < duration_ms]

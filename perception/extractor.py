@@ -81,9 +81,10 @@ class Extractor:
         tracking.measure(regions, look.rgb)
         layers = {name: layer for name, layer in look.layers.items() if name in self.cycles}
         if self.readout:
-            regions["interest"] *= self.readout.stirring(box_means(look.activity, regions["box"]))
-        if "patches" in state:
-            layers["patches"] = sample(state["patches"], cell_centres(*grid) - LEAD_TICKS * motion.arriving)[None]
+            regions["interest"] *= self.readout.stirring(regions["stir"], box_means(look.activity, regions["box"]))
+            if "patches" in state:
+                ahead = sample(state["patches"], cell_centres(*grid) - LEAD_TICKS * motion.arriving)
+                layers["patches"] = self.readout.weigh("patch", ahead, look.activity)[None]
         sides = np.float32(grid[::-1]) / np.sqrt(np.prod(grid))
         return {
             "regions": _plain(regions),
@@ -99,10 +100,13 @@ class Extractor:
         proposals = self.detector(look.keyframe, self.prompts)
         appeal = Appeal.none(proposals.boxes)
         if self.readout:
-            appeal, patches = self.readout(proposals, self.encoder.tokens(look.keyframe) if self.encoder else None)
+            tokens = self.encoder.tokens(look.keyframe) if self.encoder else None
+            appeal, patches = self.readout(proposals, tokens, box_means(look.activity, proposals.boxes))
             if patches is not None:
                 state["patches"] = shrink(patches, look.activity.shape[:2])
         regions = tracking.choose(proposals, appeal, self.slots, self.least_score)
+        if self.readout:  # what is carried to the next ticks is the weight at rest
+            regions["interest"] /= self.readout.stirring(regions["stir"], box_means(look.activity, regions["box"]))
         regions["velocity"] = box_means(look.motion.arriving, regions["box"], tracking.CORE)
         state["next_track"] = np.array([tracking.link(regions, carried, int(state["next_track"][0]))])
         return regions

@@ -78,7 +78,7 @@ def pretrained(kind: str, name: str, revision: str | None) -> Any:
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
     with _fetching(name):
-        return getattr(transformers, kind).from_pretrained(name, revision=revision)
+        return getattr(transformers, kind).from_pretrained(name, revision=revision, trust_remote_code=False)
 
 
 @cache

@@ -23,30 +23,29 @@ LARGEST_LOG_WEIGHT = 8.0
 def appraise(weights: Mapping[str, Any], features: Any, boxes: Any, patches: Any) -> tuple[Any, Any, Any, Any]:
     """Torch tensors with a batch axis: features (B, P, D), boxes (B, P, 4), and patches (B, rows, columns, C) or None.
 
-    Returns each region's weight, offset of focus and spread, and each patch's weight.
+    Returns each region's draw, offset of focus and spread, and each patch's draw. A draw is a pair: the log weight at
+    rest, and how much more than usual motion adds to it (a moving person counts for more than moving leaves).
     """
     from torch.nn.functional import gelu, grid_sample
 
     sizes = boxes[..., 2:]
-    hidden = features @ weights["region.weight"] + weights["region.bias"] + ((sizes + 1e-3).log() + 2) @ weights["size"]
-    patch_weights = None
+    hidden = features @ weights["region.weight"] + weights["region.bias"]
+    hidden = hidden + ((sizes + 1e-3).log() + 2) @ weights["size.weight"]
+    patch_draws = None
     if patches is not None:
-        both = patches @ weights["patch.weight"] + weights["patch.bias"]
-        for_regions, own = both[..., : hidden.shape[-1]], both[..., hidden.shape[-1] :]
-        places = 2 * boxes[:, None, :, :2] - 1
-        under = grid_sample(for_regions.permute(0, 3, 1, 2), places, padding_mode="border", align_corners=False)
+        under = (patches @ weights["under.weight"] + weights["under.bias"]).permute(0, 3, 1, 2)
+        under = grid_sample(under, 2 * boxes[:, None, :, :2] - 1, padding_mode="border", align_corners=False)
         hidden = hidden + under[:, :, 0].transpose(1, 2)
-        patch_weights = (
-            (3 * (gelu(own) @ weights["patch.out"] + weights["patch.out_bias"])).clamp(max=LARGEST_LOG_WEIGHT).exp()
-        )
+        own = gelu(patches @ weights["patch.weight"] + weights["patch.bias"])
+        patch_draws = 3 * (own @ weights["patch.out"] + weights["patch.out_bias"])
     out = gelu(hidden) @ weights["region.out"] + weights["region.out_bias"]
-    weight = (3 * out[..., 0] - 4).clamp(max=LARGEST_LOG_WEIGHT).exp()
-    return weight, sizes * out[..., 1:3].tanh() / 2, sizes * out[..., 3:5].clamp(-3, 3).exp() / 4, patch_weights
+    draws = out[..., :2] * out.new_tensor([3, 1]) - out.new_tensor([4, 0])
+    return draws, sizes * out[..., 2:4].tanh() / 2, sizes * out[..., 4:].clamp(-3, 3).exp() / 4, patch_draws
 
 
-def stirring(gains: Any, activity: Any) -> Any:
-    """The factor on a region's weight for the flicker, motion and settled motion in it. NumPy or torch."""
-    return ((1 + activity) ** gains).prod(-1)
+def log_weight(draws: Any, log_activity: Any, gains: Any) -> Any:
+    """From (..., 2) draws and the (..., 3) log(1 + activity) there. NumPy or torch."""
+    return (draws[..., 0] + (1 + draws[..., 1]) * (log_activity @ gains)).clip(-30, LARGEST_LOG_WEIGHT)
 
 
 class Readout:
@@ -75,15 +74,22 @@ class Readout:
                 "retrain it with `observer train` or set perception.readout=null"
             )
 
-    def __call__(self, proposals: Proposals, patches: np.ndarray | None) -> tuple[Appeal, np.ndarray | None]:
+    def __call__(
+        self, proposals: Proposals, patches: np.ndarray | None, activity: np.ndarray
+    ) -> tuple[Appeal, np.ndarray | None]:
+        """The regions' appeal, given the activity in each, and the patches' draws."""
         import torch
 
-        inputs = (
-            None if x is None else torch.tensor(x).float()[None] for x in (proposals.features, proposals.boxes, patches)
-        )
+        given = proposals.features, proposals.boxes, patches
+        inputs = (None if values is None else torch.tensor(values).float()[None] for values in given)
         made = appraise({name: torch.from_numpy(values) for name, values in self.weights.items()}, *inputs)
-        weight, offset, spread = (values[0].numpy() for values in made[:3])
-        return Appeal(weight, proposals.boxes[:, :2] + offset, spread), None if made[3] is None else made[3][0].numpy()
+        draws, offset, spread = (values[0].numpy() for values in made[:3])
+        appeal = Appeal(self.weigh("region", draws, activity), draws[:, 1], proposals.boxes[:, :2] + offset, spread)
+        return appeal, None if made[3] is None else made[3][0].numpy()
 
-    def stirring(self, activity: np.ndarray) -> np.ndarray:
-        return stirring(self.weights["stirring"], np.maximum(activity, 0))
+    def weigh(self, part: str, draws: np.ndarray, activity: np.ndarray) -> np.ndarray:
+        return np.exp(log_weight(draws, np.log1p(np.maximum(activity, 0)), self.weights[f"{part}.gains"]))
+
+    def stirring(self, stir: np.ndarray, activity: np.ndarray) -> np.ndarray:
+        """The factor that activity puts on regions' weights."""
+        return self.weigh("region", np.c_[0 * stir, stir], activity)

@@ -20,6 +20,7 @@ REGION = np.dtype(
         ("focus", "f4", 2),  # where in it the eye lands
         ("spread", "f4", 2),
         ("interest", "f4"),  # its share of looks, where the whole background has 1
+        ("stir", "f4"),  # how much more than usual its motion adds to that
         ("contrast", "f4"),
         ("spacing", "f4"),  # to the nearest rival, in the picture's mean sides
     ]
@@ -34,12 +35,13 @@ class Appeal:
     """What a read-out makes of each proposal. See REGION."""
 
     interest: np.ndarray
+    stir: np.ndarray
     focus: np.ndarray
     spread: np.ndarray
 
     @classmethod
     def none(cls, boxes: np.ndarray) -> "Appeal":
-        return cls(np.zeros(len(boxes)), boxes[:, :2], boxes[:, 2:] / 4)
+        return cls(np.zeros(len(boxes)), np.zeros(len(boxes)), boxes[:, :2], boxes[:, 2:] / 4)
 
 
 def empty(slots: int) -> np.ndarray:
@@ -65,7 +67,7 @@ def choose(proposals: Proposals, appeal: Appeal, slots: int, least_score: float)
         shares /= shares.sum()
         region["track"], region["box"], region["score"] = 0, boxes[leader], scores[best]
         region["label"] = proposals.scores[best].argmax() if scores[best] >= least_score else -1
-        region["interest"] = appeal.interest[group].sum()
+        region["interest"], region["stir"] = appeal.interest[group].sum(), shares @ appeal.stir[group]
         region["focus"] = focus = shares @ appeal.focus[group]
         region["spread"] = np.sqrt(shares @ (appeal.spread[group] ** 2 + (appeal.focus[group] - focus) ** 2))
     # A box inside or around a better one of the same name is that thing again.

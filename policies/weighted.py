@@ -65,6 +65,12 @@ class WeightedPolicy:
             cue: weight * np.exp(viewers.trait(cue, self.spread.get(cue, 0))) for cue, weight in self.weights.items()
         }
         self._own_weights = np.array(list(own.values())).reshape(-1, len(viewers)).T
+        self._own_slopes = [
+            (column, feature, viewers.offsets[f"{cue}.{feature}"])
+            for column, (cue, rule) in enumerate(self.modulation.items())
+            for feature in rule
+            if f"{cue}.{feature}" in viewers.offsets
+        ]
         self._longer = viewers.trait("amplitude", motor.prior.spread)
         for part in (*self.cues.values(), *self.states.values()):
             if hasattr(part, "reset"):
@@ -75,7 +81,10 @@ class WeightedPolicy:
         features = percept.features | eye.features
         for state in self.states.values():
             features = features | state(percept, eye)
-        weights = self._own_weights[eye.rows] * np.exp(self._rules(features))
+        log_factors = self._rules(features)
+        for column, feature, slopes in self._own_slopes:
+            log_factors[:, column] += slopes[eye.rows] * features[feature]
+        weights = self._own_weights[eye.rows] * np.exp(log_factors)
         terms = {cue: self._terms(cue, percept, eye) for cue, weight in self.weights.items() if weight}
         by_cue = dict(zip(self.weights, np.ascontiguousarray(weights.T), strict=True))
         fused = FUSIONS[self.fusion](terms, by_cue, self.strengths, (len(eye.rows), *percept.grid))

@@ -17,17 +17,17 @@ timing:
   jolted_by_cuts: true
 prior:
   _target_: observer.motor.prior.SaccadePrior
-  amplitude: [-0.3, -0.2, -0.6, -1.5, -2.8, -4.6, -6.9, -9.7]
-  spread: 0
+  amplitude: [-2.5, -0.1, 0, -0.9, -1.7, -2.3, -3.2, -4.3]
+  spread: 0.15
   terms:
-    long: {amplitude: 0, duration: 0, onset: 0, picture: 0}
-    extreme: {amplitude: 0, picture: 0}
+    long: {amplitude: 0, duration: 0, onset: 0, picture: 0, interest: 0, scene_speed: 0}
+    extreme: {amplitude: 0, picture: 0, interest: 0}
     horizontal: {constant: 0}
     cardinal: {constant: 0}
     level: {constant: 0}
     long_horizontal: {constant: 0}
     down: {constant: 0}
-    onward: {constant: 0, amplitude: 0, duration: 0}
+    onward: {constant: 0, amplitude: 0, duration: 0, speed: 0}
     in_line: {constant: 0, amplitude: 0}
     ahead: {constant: 0, duration: 0}
     back: {constant: 0}

@@ -5,16 +5,16 @@ state_dependent: true  # false leaves out the modulation
 motor_prior: true
 anchored: true         # remembered places move with their things
 wiped_by_cuts: true
-weights: {saliency: 0.3, semantics: 0.1, interest: 1, history: 1, centre: 0.5}
+weights: {saliency: 0.2, semantics: 0.1, interest: 0.5, history: 1, centre: 0.7}
 strengths:
-  interest: {regions: 1, patches: 1}
+  interest: {regions: 1, patches: 2}
   history: {facilitation: 1, inhibition: 0}
 modulation:
   saliency: {onset: 0}
-  interest: {onset: 0, picture: 0, duration: 0}
-  history: {picture: 0}
-  centre: {onset: 0, picture: 0}
-spread: {saliency: 0, interest: 0, centre: 0}
+  interest: {onset: 0, picture: 0, scene_speed: 0}
+  history: {picture: 0, duration: 0, amplitude: 0}
+  centre: {onset: 0, picture: 0, scene_speed: 0}
+spread: {interest: 0.15, centre: 0.3}
 states: {}
 cues:
   saliency:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from safetensors.numpy import save
 
 from observer import checks
@@ -24,7 +23,7 @@ from observer.perception.cache import cache_folder
 from observer.perception.networks import Network
 from observer.perception.readout import SHIPPED
 from observer.progress import progress
-from observer.training.descent import BATCH, Learner, Recipe
+from observer.training.descent import Recipe, learn
 from observer.training.examples import examples_of
 
 MOST_KEYFRAMES = 10_000  # about 1.5 MB each in memory
@@ -83,15 +82,9 @@ def train(
                 groups += [group_of[clip.name]] * len(made)
                 advance(1)
             chances.append(_chances(groups, each))
-    learner = Learner(examples, recipe, checks.whole("seed", seed))
-    with progress("Training", steps) as advance:
-        learner.learn(examples, np.concatenate(chances), advance)
-    with torch.no_grad():
-        some = examples[:: max(len(examples) // 500, 1)]
-        bits = (
-            torch.cat([learner.bits(some[start : start + BATCH]) for start in range(0, len(some), BATCH)]).mean().item()
-        )
-    result = Trained(learner.export(), len(every), bits, None if out is None else Path(out))
+    with progress("Training", recipe.members * steps) as advance:
+        weights, bits = learn(examples, np.concatenate(chances), recipe, checks.whole("seed", seed), advance)
+    result = Trained(weights, len(every), bits, None if out is None else Path(out))
     if out is not None:
         facts = {"trained_on": sorted(clip.stimulus.sha256 for clip in every)}
         metadata = {

@@ -14,11 +14,11 @@ from observer.evaluation.likeness import ClipScore, pool
 from observer.fitting.journal import Journal
 from observer.fitting.likelihood import weighted_policy
 from observer.models import Model
-from observer.motor.crisp import Crisp
 from observer.screenings import Screening
 
 CANDIDATES = 10
 LARGEST_GAIN = 1.5  # as a natural logarithm
+SLOPES = (("interest", "picture"), ("interest", "scene_speed"), ("centre", "scene_speed"))
 # What one unit of each error costs, in bits of audience agreement.
 PRICES = {
     "duration_error": 0.5,
@@ -45,23 +45,26 @@ def distance(scores: Iterable[ClipScore]) -> float:
 
 
 def gain_names(model: Model) -> list[str]:
+    """Each cue's weight, the leaning to long saccades, and those SLOPES that the policy has."""
     policy = weighted_policy(model)
-    motor = ["amplitude"] * policy.motor_prior + ["tempo"] * isinstance(model.motor.clock, Crisp)
-    return [cue for cue, weight in policy.weights.items() if weight] + motor
+    cues = [cue for cue, weight in policy.weights.items() if weight]
+    slopes = [f"{cue}.{feature}" for cue, feature in SLOPES if cue in cues and feature in policy.modulation[cue]]
+    return cues + ["amplitude"] * policy.motor_prior + slopes
 
 
 def with_gains(model: Model, gains: dict[str, float]) -> dict[str, Any]:
     """The changes that give every viewer these offsets."""
-    changes = {
-        f"policy.weights.{cue}": weight * np.exp(gains.get(cue, 0))
-        for cue, weight in weighted_policy(model).weights.items()
-    }
-    if "amplitude" in gains:
-        changes["motor.prior.terms.long.constant"] = (
-            model.motor.prior.terms.get("long", {}).get("constant", 0) + gains["amplitude"]
-        )
-    if "tempo" in gains:
-        changes["motor.timing.tempo.constant"] = model.motor.timing.tempo.get("constant", 0) + gains["tempo"]
+    policy, changes = weighted_policy(model), {}
+    for name, gain in gains.items():
+        cue, _, feature = name.partition(".")
+        if name == "amplitude":
+            changes["motor.prior.terms.long.constant"] = (
+                model.motor.prior.terms.get("long", {}).get("constant", 0) + gain
+            )
+        elif feature:
+            changes[f"policy.modulation.{name}"] = policy.modulation[cue][feature] + gain
+        else:
+            changes[f"policy.weights.{cue}"] = policy.weights[cue] * np.exp(gain)
     return {key: round(float(value), 4) for key, value in changes.items()}
 
 
@@ -94,7 +97,7 @@ def search(
     names = gain_names(model)
     if not (names and generations):
         return {}
-    scales = np.array([{"tempo": 0.15, "amplitude": 0.7}.get(name, 1.0) for name in names])
+    scales = np.array([0.5 if "." in name or name in ("amplitude", "interest") else 1.5 for name in names])
     size = max(len(names), 2)  # CMA-ES needs two dimensions
     bounds = np.tile([-LARGEST_GAIN, LARGEST_GAIN], (size, 1))
     optimiser, means = CMA(np.zeros(size), 0.25, bounds, seed=seed % 2**32, population_size=CANDIDATES), []

@@ -12,141 +12,137 @@ import numpy as np
 import torch
 from torch.nn.functional import grid_sample
 
-from observer.perception.readout import appraise, stirring
+from observer.motor.state import TYPICAL_PICTURE_DEG
+from observer.perception.readout import appraise, log_weight
 from observer.perception.window import LEAST_SPREAD_DEG
-from observer.training.examples import GRID, Example, Keyframe
+from observer.training.components import Reduction
+from observer.training.examples import GRID, Example
 
 BATCH = 16
 Y, X = ((torch.arange(cells) + 0.5) / cells for cells in GRID)
+Weights = dict[str, torch.Tensor]
 
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 600
+    members: int = 4  # networks trained apart and averaged: one alone depends on its seed
+    steps: int = 350  # for each
     hidden: int = 24
-    patch_hidden: int = 16
-    region_components: int = 96
-    patch_components: int = 48
+    patch_hidden: int = 48
     dropout: float = 0.2
     decay: float = 0.5
     rate: float = 0.01
 
 
-class Components:
-    """The features' leading principal components, half whitened. With few scenes, the rest only overfit."""
-
-    def __init__(self, rows: np.ndarray, count: int) -> None:
-        rows = rows.astype(np.float32)
-        variances, axes = np.linalg.eigh(np.cov(rows.T))
-        deviations = np.sqrt(np.maximum(variances[::-1][:count], 1e-6))
-        self.mean, self.matrix = (
-            rows.mean(0),
-            (axes[:, ::-1][:, :count] / np.sqrt(deviations * deviations.mean())).astype("f4"),
+def log_density(weights: Weights, batch: Sequence[Example], dropout: Callable = lambda values: values) -> torch.Tensor:
+    """(examples, *GRID) log probabilities."""
+    features, boxes, patches, size_deg = _stacked([example.keyframe for example in batch])
+    centres, activity, origins, maps, speed, _ = _stacked([example[1:] for example in batch])
+    draws, offset, spread, patch_draws = appraise(weights, dropout(features), boxes, dropout(patches))
+    weight = log_weight(draws, activity.log1p(), weights["region.gains"]).exp() * (boxes[..., 2] > 0)
+    cell_variance = 1 / (12 * torch.tensor(GRID[::-1]) ** 2)
+    spread = (spread**2 + (LEAST_SPREAD_DEG / size_deg[:, None]) ** 2 + cell_variance).sqrt()
+    across, down = (
+        (-(((axis - (centres + offset)[..., k, None]) / spread[..., k, None]) ** 2) / 2).clamp(min=-25).exp()
+        for k, axis in enumerate((X, Y))
+    )
+    logits = ((down * (weight / (2 * math.pi * spread.prod(-1)))[..., None]).transpose(1, 2) @ across).log1p()
+    if patch_draws is not None:
+        carried = grid_sample(
+            patch_draws.permute(0, 3, 1, 2), 2 * origins - 1, padding_mode="border", align_corners=False
         )
-
-    def __call__(self, features: np.ndarray) -> np.ndarray:
-        return (features - self.mean) @ self.matrix
-
-    def folded(self, weight: np.ndarray, bias: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """A layer on the components, as one on the features."""
-        return self.matrix @ weight, bias - self.mean @ self.matrix @ weight
-
-
-class Learner:
-    def __init__(self, examples: Sequence[Example], recipe: Recipe, seed: int) -> None:
-        self.recipe, self.rng = recipe, np.random.default_rng(seed)
-        self._reduced: dict[int, Keyframe] = {}
-        some = [examples[index].keyframe for index in self.rng.integers(len(examples), size=400)]
-        rows = np.concatenate([self.rng.choice(one.features[one.boxes[:, 2] > 0], 50) for one in some])
-        self.components = {"region": Components(rows, recipe.region_components)}
-        shapes = {
-            "region.weight": (self.components["region"].matrix.shape[1], recipe.hidden),
-            "region.bias": (recipe.hidden,),
-        }
-        shapes |= {"size": (2, recipe.hidden), "region.out": (recipe.hidden, 5), "region.out_bias": (5,)}
-        if some[0].patches is not None:
-            rows = np.concatenate([self.rng.choice(np.vstack(one.patches), 50) for one in some])  # type: ignore[arg-type]
-            self.components["patch"], width = (
-                Components(rows, recipe.patch_components),
-                recipe.hidden + recipe.patch_hidden,
-            )
-            shapes |= {"patch.weight": (self.components["patch"].matrix.shape[1], width), "patch.bias": (width,)}
-            shapes |= {"patch.out": (recipe.patch_hidden,), "patch.out_bias": (1,)}
-        self.weights = {name: self._initial(name, shape) for name, shape in shapes.items()}
-        self.others = torch.zeros(13, requires_grad=True)
-
-    def _initial(self, name: str, shape: tuple[int, ...]) -> torch.Tensor:
-        scale = 0 if name.endswith("bias") else (0.06 if name.endswith("out") else 0.6) / math.sqrt(max(shape[0], 9))
-        return torch.tensor(scale * self.rng.standard_normal(shape), dtype=torch.float32, requires_grad=True)
-
-    def _keyframe(self, whole: Keyframe) -> Keyframe:
-        if id(whole) not in self._reduced:
-            patches = None if whole.patches is None else self.components["patch"](whole.patches)
-            self._reduced[id(whole)] = whole._replace(
-                features=self.components["region"](whole.features), patches=patches
-            )
-        return self._reduced[id(whole)]
-
-    def bits(self, batch: Sequence[Example], dropout: float = 0.0) -> torch.Tensor:
-        """Each example's mean over its looks of the log density, in bits over uniform."""
-        keyframes = zip(*(self._keyframe(example.keyframe) for example in batch), strict=True)
-        features, boxes, patches, size_deg = (
-            None if part[0] is None else torch.from_numpy(np.stack(part)) for part in keyframes
+        logits = (
+            logits
+            + log_weight(carried.permute(0, 2, 3, 1), maps[..., 1:].log1p(), weights["patch.gains"]).exp().log1p()
         )
-        centres, activity, origins, saliency, speed, looks = (
-            torch.from_numpy(np.stack(part)) for part in list(zip(*batch, strict=True))[1:]
-        )
-        features, patches = (self._thinned(values, dropout) for values in (features, patches))
-        weight, offset, spread, patch_weights = appraise(self.weights, features, boxes, patches)
-        other = 3 * self.others
-        weight = weight * stirring(other[:3], activity) * (boxes[..., 2] > 0)
-        spread = (
-            spread**2 + (LEAST_SPREAD_DEG / size_deg[:, None]) ** 2 + 1 / (12 * torch.tensor(GRID[::-1]) ** 2)
-        ).sqrt()
-        across, down = (
-            (-(((axis - (centres + offset)[..., k, None]) / spread[..., k, None]) ** 2) / 2).clamp(min=-25).exp()
-            for k, axis in enumerate((X, Y))
-        )
-        logits = ((down * (weight / (2 * math.pi * spread.prod(-1)))[..., None]).transpose(1, 2) @ across).log1p()
-        if patch_weights is not None:
-            carried = grid_sample(patch_weights[:, None], 2 * origins - 1, padding_mode="border", align_corners=False)
-            logits = logits + carried[:, 0].log1p()
-        states = [(200 * speed).log1p(), (size_deg.prod(-1).sqrt() / 22).log2(), 1.0 * (speed == 0)]
-        state = torch.stack(states, 1)[:, None, None]
-        pull = (other[3:5] + (state @ other[5:8])[..., None]).exp()
-        logits = logits * (state @ other[8:11]).exp() + saliency.log1p() @ other[11:13]
-        logits = logits - 8 * (pull[..., 0] * (X - 0.5) ** 2 + pull[..., 1] * (Y[:, None] - 0.5) ** 2)
-        return (logits.flatten(1).log_softmax(1) * looks.flatten(1)).sum(1) / math.log(2) + math.log2(math.prod(GRID))
+    states = [(200 * speed).log1p(), (size_deg.prod(-1).sqrt() / TYPICAL_PICTURE_DEG).log2(), 1.0 * (speed == 0)]
+    state = torch.stack(states, 1)[:, None, None]
+    pull = (weights["other.centre"] + (state @ weights["other.centre_by_state"])[..., None]).exp()
+    logits = logits * (state @ weights["other.gain_by_state"]).exp() + maps[..., :2].log1p() @ weights["other.saliency"]
+    logits = logits - 8 * (pull[..., 0] * (X - 0.5) ** 2 + pull[..., 1] * (Y[:, None] - 0.5) ** 2)
+    return logits.flatten(1).log_softmax(1).view_as(logits)
 
-    def _thinned(self, values: torch.Tensor | None, dropout: float) -> torch.Tensor | None:
-        if values is None or not dropout:
-            return values
-        kept = self.rng.random((len(values), *[1] * (values.ndim - 2), values.shape[-1])) > dropout
-        return values * torch.from_numpy(kept) / (1 - dropout)
 
-    def learn(self, examples: Sequence[Example], chances: np.ndarray, advance: Callable[[float], None]) -> None:
-        recipe, everything = self.recipe, [*self.weights.values(), self.others]
-        groups = [
-            {"params": everything[:-1], "weight_decay": recipe.decay},
-            {"params": [self.others], "weight_decay": 0},
-        ]
-        optimiser = torch.optim.AdamW(groups, lr=recipe.rate)
-        schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.rate, total_steps=recipe.steps, pct_start=0.1)
-        for chosen in self.rng.choice(len(examples), (recipe.steps, BATCH), p=chances / chances.sum()):
-            optimiser.zero_grad()
-            (-self.bits([examples[index] for index in chosen], recipe.dropout).mean()).backward()
-            torch.nn.utils.clip_grad_norm_(everything, 3)
-            optimiser.step()
-            schedule.step()
-            advance(1)
+def bits(weights: Weights, batch: Sequence[Example], dropout: Callable = lambda values: values) -> torch.Tensor:
+    """Each example's bits per look, over uniform."""
+    looks = torch.from_numpy(np.stack([example.looks for example in batch]))
+    return (log_density(weights, batch, dropout) * looks).sum((1, 2)) / math.log(2) + math.log2(math.prod(GRID))
 
-    def export(self) -> dict[str, np.ndarray]:
-        """The weights on the networks' own features."""
-        arrays = {name: values.detach().numpy() for name, values in self.weights.items()}
-        for part, components in self.components.items():
-            arrays[f"{part}.weight"], arrays[f"{part}.bias"] = components.folded(
-                arrays[f"{part}.weight"], arrays[f"{part}.bias"]
-            )
-        return {name: np.ascontiguousarray(values, np.float32) for name, values in arrays.items()} | {
-            "stirring": 3 * self.others[:3].detach().numpy()
-        }
+
+def _stacked(rows: Sequence[tuple]) -> list:
+    return [None if column[0] is None else torch.from_numpy(np.stack(column)) for column in zip(*rows, strict=True)]
+
+
+def learn(
+    examples: Sequence[Example], chances: np.ndarray, recipe: Recipe, seed: int, advance: Callable[[float], None]
+) -> tuple[dict[str, np.ndarray], float]:
+    """The read-out's weights on the networks' own features, and its bits over uniform on a sample of the examples."""
+    rng = np.random.default_rng(seed)
+    reduction = Reduction(examples, rng)
+    reduced = reduction.applied(examples)
+    weights = averaged([_member(reduced, chances, recipe, rng, advance) for _ in range(recipe.members)])
+    some = rng.choice(len(reduced), (20, BATCH), p=chances / chances.sum())
+    score = np.mean([bits(weights, [reduced[index] for index in batch]).mean().item() for batch in some])
+    kept = {name: values.numpy() for name, values in weights.items() if not name.startswith("other.")}
+    return reduction.folded(kept), float(score)
+
+
+def averaged(members: Sequence[Weights]) -> Weights:
+    """One wide network whose outputs are the mean of the members'."""
+    joined = {}
+    for name in members[0]:
+        parts = [member[name] for member in members]
+        if name.endswith((".weight", ".bias")):
+            joined[name] = torch.cat(parts, -1)
+        else:
+            joined[name] = torch.cat(parts) / len(parts) if name.endswith(".out") else torch.stack(parts).mean(0)
+    return joined
+
+
+def _initial(example: Example, recipe: Recipe, rng: np.random.Generator) -> Weights:
+    features, patches, hidden = example.keyframe.features, example.keyframe.patches, recipe.hidden
+    shapes = {"region.weight": (features.shape[-1], hidden), "region.bias": (hidden,), "size.weight": (2, hidden)}
+    shapes |= {"region.out": (hidden, 6), "region.out_bias": (6,), "region.gains": (3,)}
+    shapes |= {"other.centre": (2,), "other.centre_by_state": (3,), "other.gain_by_state": (3,), "other.saliency": (2,)}
+    if patches is not None:
+        wide = recipe.patch_hidden
+        shapes |= {"under.weight": (patches.shape[-1], hidden), "under.bias": (hidden,), "patch.gains": (3,)}
+        shapes |= {"patch.weight": (patches.shape[-1], wide), "patch.bias": (wide,)}
+        shapes |= {"patch.out": (wide, 2), "patch.out_bias": (2,)}
+    scales = {"weight": 0.6, "out": 0.06}
+    return {
+        name: torch.tensor(
+            scales.get(name.split(".")[1], 0) * rng.standard_normal(shape) / math.sqrt(max(shape[0], 9))
+        ).float()
+        for name, shape in shapes.items()
+    }
+
+
+def _member(
+    examples: Sequence[Example], chances: np.ndarray, recipe: Recipe, rng: np.random.Generator, advance: Callable
+) -> Weights:
+    weights = {name: values.requires_grad_() for name, values in _initial(examples[0], recipe, rng).items()}
+    few = {name for name in weights if name.startswith("other.") or name.endswith(".gains")}
+    groups = [
+        {"params": [weights[name] for name in weights if name not in few], "weight_decay": recipe.decay},
+        {"params": [weights[name] for name in sorted(few)], "weight_decay": 0},
+    ]
+    optimiser = torch.optim.AdamW(groups)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, [recipe.rate, 3 * recipe.rate], recipe.steps, pct_start=0.1
+    )
+
+    def dropout(values: torch.Tensor | None) -> torch.Tensor | None:
+        if values is None:
+            return None
+        kept = rng.random((len(values), *[1] * (values.ndim - 2), values.shape[-1])) > recipe.dropout
+        return values * torch.from_numpy(kept / np.float32(1 - recipe.dropout))
+
+    for chosen in rng.choice(len(examples), (recipe.steps, BATCH), p=chances / chances.sum()):
+        optimiser.zero_grad()
+        (-bits(weights, [examples[index] for index in chosen], dropout).mean()).backward()
+        torch.nn.utils.clip_grad_norm_(weights.values(), 3)
+        optimiser.step()
+        schedule.step()
+        advance(1)
+    return {name: values.detach() for name, values in weights.items()}

@@ -36,7 +36,7 @@ class Example(NamedTuple):
     centres: np.ndarray  # of the boxes, carried on to where the eye will meet them
     activity: np.ndarray  # in each box
     origins: np.ndarray  # (*GRID, 2) where in the keyframe each cell came from
-    saliency: np.ndarray  # (*GRID, 2) all of it, and its flicker
+    maps: np.ndarray  # (*GRID, 4) saliency, then activity
     scene_speed: np.ndarray
     looks: np.ndarray  # (*GRID) shares of gaze
 
@@ -63,7 +63,7 @@ def examples_of(clip: Clip, humans: Scanpaths, extractor: Extractor) -> Iterator
                 _padded(boxes[:, :2] + LEAD_TICKS * velocity),
                 _padded(np.maximum(box_means(look.activity, boxes), 0)),
                 shrink(sample(origins, cells - LEAD_TICKS * motion.arriving), GRID),
-                shrink(np.dstack([look.layers["saliency"].sum(0), look.activity[..., 0]]), GRID),
+                shrink(np.dstack([look.layers["saliency"].sum(0), look.activity]), GRID),
                 np.float32(np.linalg.norm(motion.arriving, axis=-1).mean()),
                 looks,
             )
