@@ -11,7 +11,9 @@ from observer.commands import COMMANDS
 
 OVERRIDE = re.compile(r"(\+{0,2}[A-Za-z_][\w.@/]*=|~[A-Za-z_][\w./]*(=|$))")
 FLAGS_WITH_VALUE = {"--config-dir", "-cd", "--cfg", "-c", "--package", "-p"}
-EXTRAS = {"sklearn": "analysis", "cmaes": "analysis", "gudhi": "analysis", "h5py": "analysis"}
+FLAGS = {*FLAGS_WITH_VALUE, "-m", "--multirun", "--resolve", "--info", "-i"}
+NUMBER_LIKE_PATH = re.compile(r"^(out|params)=([\d_.eE+-]+)$")  # Hydra would read out=1.10 as 1.1
+EXTRAS = {"sklearn": "analysis", "gudhi": "analysis", "h5py": "analysis"}
 
 
 def _config_text(name: str) -> list[str]:
@@ -36,12 +38,19 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[str], list[st
     overrides: list[str] = []
     flags: list[str] = []
     for previous, argument in zip(["", *arguments], arguments, strict=False):
-        if argument.startswith("-") or previous in FLAGS_WITH_VALUE:
+        if argument.partition("=")[0] in FLAGS or previous in FLAGS_WITH_VALUE:
             flags.append(argument)
-        elif OVERRIDE.match(argument) and not os.path.exists(argument):  # noqa: PTH110 (never raises)
-            overrides.append(argument)
-        else:
+        elif os.path.exists(argument):  # noqa: PTH110 (never raises)
             paths.append(argument)
+        elif argument.startswith("-"):
+            key = argument.lstrip("-").partition("=")[0].replace("-", "_")
+            raise ValueError(
+                f"there is no option {argument}; settings are written {key or 'key'}=VALUE, without dashes"
+            )
+        elif OVERRIDE.match(argument):
+            overrides.append(NUMBER_LIKE_PATH.sub(r"\1='\2'", argument))
+        else:
+            paths.append(os.path.expanduser(argument))  # noqa: PTH111 (keeps the text as it was typed)
     return paths, overrides, flags
 
 
@@ -49,6 +58,8 @@ def describe(error: BaseException) -> str:
     """One line that names the cause."""
     if isinstance(error, ModuleNotFoundError) and (extra := EXTRAS.get((error.name or "").split(".")[0])):
         return f'this needs {error.name}: in the project\'s folder, run pip install ".[{extra}]"'
+    if isinstance(error, MemoryError):
+        return "there is not enough memory; try fewer viewers or a shorter clip"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.strerror}: {Path(error.filename)}" if error.filename else error.strerror
     return " ".join(str(error).split()) or type(error).__name__
@@ -56,7 +67,7 @@ def describe(error: BaseException) -> str:
 
 def main(argv: list[str] | None = None) -> int:
     name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
-    if name in ("-h", "--help", "--version"):
+    if name in ("-h", "--help", "help", "--version"):
         print(__version__ if name == "--version" else usage())
         return 0
     if name not in COMMANDS:
@@ -72,7 +83,7 @@ def main(argv: list[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("observer: interrupted", file=sys.stderr)
         return 130
-    except (ValueError, OSError, ModuleNotFoundError) as error:
+    except (ValueError, OSError, ModuleNotFoundError, MemoryError) as error:
         if os.environ.get("OBSERVER_TRACEBACK"):
             raise
         print(f"observer: {describe(error)}", file=sys.stderr)

@@ -42,10 +42,9 @@ def _check(key: str, value: Any) -> None:
         checks.number(key, value, 0 if key.startswith(("perception.", "prompted_weight")) else -math.inf)
 
 
-def _check_cue_names(settings: Mapping[str, Any]) -> None:
+def _check_cue_names(policy: Any) -> None:
     """A misspelt cue would be ignored."""
-    policy = settings["policy"]
-    if isinstance(policy, Mapping) and "weights" in policy:
+    if isinstance(policy, Mapping):
         for part in ("strengths", "modulation", "spread"):
             if unknown := set(policy.get(part, ())) - set(policy["weights"]):
                 known = [f"policy.{part}.{cue}" for cue in policy["weights"]]
@@ -60,10 +59,13 @@ class Model:
 
     def __post_init__(self) -> None:
         checks.one_of("percept", self.settings["percept"], ROUTES)
-        for key, value in leaves(self.settings).items():
+        policy, checked = self.settings["policy"], dict(self.settings)
+        if isinstance(policy, Mapping) and policy.get("_target_") != composed()["policy"]["_target_"]:
+            del checked["policy"]  # the user's own, whose keys mean what they like
+        for key, value in leaves(checked).items():
             _check(key, value)
-        _check_cue_names(self.settings)
-        self.motor, self.perception, self.policy()  # noqa: B018 (a bad setting fails now, not after extraction)
+        _check_cue_names(checked.get("policy"))
+        self.motor, self.perception, self.policy()  # a bad setting fails now, not after extraction
 
     def changed(self, changes: Mapping[str, Any]) -> "Model":
         """A copy with some dotted keys set, such as `{"policy.weights.centre": 0}`."""

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
@@ -11,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from observer import __version__
+from observer import __version__, checks
 
 FORMAT_VERSION = 1
 RUN_FILE = "run.json"
@@ -25,17 +26,25 @@ def fresh_folder(wanted: Path) -> Path:
 
 def check_out(out: str | Path | None, overwrite: bool = False) -> None:
     """Refuse a taken `out`. Call this before long work; `result_folder` checks again."""
-    if out is None or not (out := Path(out)).exists():
+    if out is None:
         return
-    if not out.is_dir():
-        raise FileExistsError(f"out={out} is a file, not a folder")
-    if not (held := {path.name for path in out.iterdir()}):
+    out = Path(out)
+    nearest = next(path for path in (out.resolve(), *out.resolve().parents) if path.exists())
+    if not nearest.is_dir():
+        raise FileExistsError(f"out={out} cannot be made: {nearest.name} is a file, not a folder")
+    if not os.access(nearest, os.W_OK):
+        raise PermissionError(f"out={out} cannot be made: {nearest} is read-only")
+    if not (out.exists() and (held := {path.name for path in out.iterdir()})):
         return
     if RUN_FILE not in held:
         raise FileExistsError(f"out={out} holds files that are not results of observer; choose another folder")
-    if not overwrite:
+    if not checks.flag("overwrite", overwrite):
         raise FileExistsError(f"out={out} holds earlier results; choose another folder or add overwrite=true")
-    if added := held - {RUN_FILE, *json.loads((out / RUN_FILE).read_text(encoding="utf-8")).get("files", [])}:
+    try:
+        written = {RUN_FILE, *json.loads((out / RUN_FILE).read_bytes())["files"]}
+    except (ValueError, LookupError, TypeError):
+        written = set()
+    if added := held - written:
         raise FileExistsError(f"out={out} holds {min(added)}, which observer did not write; move it first")
 
 
@@ -47,6 +56,8 @@ def result_folder(out: str | Path, overwrite: bool, command: str, run: Mapping[s
     """
     out = Path(out).resolve()
     check_out(out, overwrite)
+    if read := [path for path in run.get("paths", []) if path and _lies_in(Path(path), out)]:
+        raise FileExistsError(f"out={out} holds the input {read[0]}, which would be lost; choose another folder")
     out.parent.mkdir(parents=True, exist_ok=True)
     staging = out.with_name(f".{out.name}.{uuid.uuid4().hex[:8]}.partial")
     staging.mkdir()
@@ -60,6 +71,10 @@ def result_folder(out: str | Path, overwrite: bool, command: str, run: Mapping[s
         _swap(staging, out)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
+
+
+def _lies_in(path: Path, folder: Path) -> bool:
+    return path.exists() and path.resolve().is_relative_to(folder)
 
 
 def _swap(staging: Path, out: Path) -> None:

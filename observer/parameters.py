@@ -1,9 +1,11 @@
 """Parameter files: fitted numbers, and the hashes of the stimuli behind them. Nothing in one is ever run."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import yaml
 
 from observer.outputs import FORMAT_VERSION
@@ -20,10 +22,13 @@ def structure(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 def read_parameters(path: str | Path, settings: Mapping[str, Any]) -> dict[str, Any]:
     """A file's values by dotted key, if they suit a model with these settings."""
-    path = Path(path).expanduser()
+    path = Path(str(path)).expanduser()
     path = path / "params.yaml" if path.is_dir() else path
     try:
-        held = yaml.safe_load(path.read_bytes())
+        text = path.read_bytes()
+        if any(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)):  # they can loop, or multiply
+            raise ValueError(f"{path} uses YAML aliases; write each number out")
+        held = yaml.safe_load(text)
     except yaml.YAMLError as error:
         raise ValueError(f"{path} is not valid YAML: {error}") from error
     if not isinstance(held, dict):
@@ -34,24 +39,43 @@ def read_parameters(path: str | Path, settings: Mapping[str, Any]) -> dict[str, 
         raise ValueError(
             f"{path} was fitted for {fitted_for}, not {structure(settings)}; give the preset it was fitted with"
         )
-    values = {key: value for key, value in leaves(held).items() if value != {}}
+    values = {key: _numbers(value) for key, value in leaves(held).items() if value != {} and key != "trained_on"}
     for key, value in values.items():
-        items = value if isinstance(value, list) else [value]
-        if key != "trained_on" and not (
-            key.startswith(FITTED) and all(isinstance(item, int | float) for item in items)
-        ):
-            raise ValueError(f"{path} may hold only the numbers of motor and policy, not {key}={value!r}")
-    return values
+        if value is None or not key.startswith(FITTED) or "_target_" in key:
+            raise ValueError(f"{path} may hold only the numbers of motor and policy, and {key} is not one")
+    hashes = held.get("trained_on", [])
+    if not (isinstance(hashes, list) and all(isinstance(digest, str) for digest in hashes)):
+        raise ValueError(f"{path}: trained_on must be a list of hashes")
+    # The numbers that the file leaves alone still come from the clips that they were fitted to.
+    whole = _fitted(settings).keys() <= values.keys()
+    return values | {"trained_on": sorted({*hashes, *(() if whole else settings["trained_on"])})}
+
+
+def _numbers(value: Any) -> Any:
+    """A number or a list of them, or else None. YAML 1.1 takes `1e-3` for text."""
+    with suppress(TypeError, ValueError):
+        return (
+            [float(item) for item in value]
+            if isinstance(value, list)
+            else value
+            if isinstance(value, int)
+            else float(value)
+        )
+    return None
+
+
+def _fitted(settings: Mapping[str, Any]) -> dict[str, Any]:
+    flat = leaves(settings)
+    return {key: flat[key] for key in flat if key.startswith(FITTED) and not isinstance(flat[key], str | bool | dict)}
 
 
 def write_parameters(path: Path, settings: Mapping[str, Any]) -> None:
     tree: dict[str, Any] = {"format_version": FORMAT_VERSION, "fitted_for": structure(settings)}
-    for key, value in leaves(settings).items():
-        if key.startswith(FITTED) and not isinstance(value, str | bool | dict):
-            *branches, last = key.split(".")
-            node = tree
-            for branch in branches:
-                node = node.setdefault(branch, {})
-            node[last] = value
+    for key, value in _fitted(settings).items():
+        *branches, last = key.split(".")
+        node = tree
+        for branch in branches:
+            node = node.setdefault(branch, {})
+        node[last] = np.asarray(value).tolist()
     text = yaml.safe_dump(tree, sort_keys=False, default_flow_style=None, width=116)
     path.write_text(text + yaml.safe_dump({"trained_on": sorted(settings["trained_on"])}), encoding="utf-8")

@@ -3,13 +3,17 @@
 import difflib
 import hashlib
 import inspect
+import math
 import sys
 import uuid
 from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import import_module
+from numbers import Number
 from pathlib import Path
 from typing import Any
+
+from observer import checks
 
 MODEL_KEYS = (
     *("perception", "motor", "policy", "percept", "gate", "maps"),
@@ -64,10 +68,10 @@ def updated(tree: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
             f".{last}." in f"{other}." for other in changes if other != key
         )
         may_add, node = named or key.startswith(OPEN + OPEN_RULES), result
-        for name in [*path, last]:
+        for depth, name in enumerate([*path, last]):
             if not isinstance(node, dict) or not (name in node or may_add):
                 raise ValueError(unknown_key(key, leaves(tree)))
-            if name is not last:
+            if depth < len(path):
                 node[name] = dict(child) if isinstance(child := node.get(name, {}), Mapping) else child
                 node = node[name]
         node[last] = value
@@ -96,22 +100,42 @@ def build(spec: Any, key: str) -> Any:
         return arguments
     target = located(spec["_target_"])
     try:
-        inspect.signature(target).bind(**arguments)
+        (signature := inspect.signature(target)).bind(**arguments)
     except TypeError as error:
         raise ValueError(f"{key}: {target.__name__} {error}") from None
-    return target(**arguments)
+    for name, parameter in signature.parameters.items() if _ours(target) else ():
+        if name in arguments and parameter.annotation in (int, float):
+            checks.number(f"{key}.{name}", arguments[name], -math.inf)
+            if parameter.annotation is int:
+                checks.whole(f"{key}.{name}", arguments[name])
+    try:
+        return target(**arguments)
+    except TypeError as error:
+        if not _ours(target):
+            raise  # the user's own code, whose traceback they need
+        raise ValueError(f"{key} has a setting of the wrong kind ({error})") from error
 
 
 def sources(spec: Mapping[str, Any] | Any) -> list[str]:
     """Hashes of the user's own code in a spec, so that editing an extractor does not leave stale evidence."""
     hashes = []
     for key, value in leaves({"": spec}).items():
-        code = located(value) if key.endswith("_target_") else type(value)
-        if code.__module__.split(".")[0] not in ("observer", "builtins", "pathlib"):
-            file = getattr(sys.modules[code.__module__], "__file__", None)
-            hashes.append(hashlib.sha256(Path(file).read_bytes()).hexdigest() if file else _THIS_PROCESS)
-            hashes += [] if key.endswith("_target_") else [_THIS_PROCESS]  # an object's state cannot be seen
+        named = key.endswith("_target_")
+        code = located(value) if named else value
+        if isinstance(code, Number | str | list | tuple | dict | Path | None) or (named and _ours(code)):
+            continue
+        file = named and getattr(sys.modules.get(code.__module__), "__file__", None)
+        hashes.append(hashlib.sha256(Path(file).read_bytes()).hexdigest() if file else _token(code))
     return hashes
 
 
-_THIS_PROCESS = uuid.uuid4().hex
+def _ours(code: Any) -> bool:
+    return code.__module__.split(".")[0] == "observer"
+
+
+def _token(thing: Any) -> str:
+    """A live object's state cannot be seen, so its evidence serves it alone. Holding it keeps its `id` taken."""
+    return _tokens.setdefault(id(thing), (thing, uuid.uuid4().hex))[1]
+
+
+_tokens: dict[int, tuple[Any, str]] = {}

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-import shutil
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +18,7 @@ from observer.perception.storage import read_arrays, write_arrays
 CHUNK_TICKS = 100
 DEFAULT_LIMIT_GB = 20.0
 STATE = "state/"
+KEY = re.compile(r"[0-9a-f]{32}")
 
 Arrays = dict[str, np.ndarray]
 # Given the state left by the tick before `first_tick`, yields each tick's arrays and keeps that state up to date.
@@ -25,7 +26,7 @@ Producer = Callable[[Arrays, int], Iterator[Arrays]]
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("OBSERVER_CACHE") or platformdirs.user_cache_dir("artificial-observer"))
+    return Path(os.environ.get("OBSERVER_CACHE") or platformdirs.user_cache_dir("artificial-observer")).expanduser()
 
 
 def limit_bytes() -> float:
@@ -70,6 +71,8 @@ class Entry:
                 name.removeprefix(STATE): array for name, array in (before or {}).items() if name.startswith(STATE)
             }
             self.folder.mkdir(exist_ok=True)
+            for left in self.folder.glob("*.partial"):  # by a job that was killed
+                left.unlink()
             (self.folder / "name.txt").write_text(self.name, encoding="utf-8", errors="replace")
             ticks = self.produce(state, first * CHUNK_TICKS)
             for chunk in range(first, max([index, *self.missing()]) + 1):
@@ -95,15 +98,20 @@ def _lock(folder: Path, timeout_s: float = -1) -> FileLock:
     return FileLock(folder.with_suffix(".lock"), timeout=timeout_s)
 
 
+def _own_files(folder: Path) -> list[Path]:
+    """OBSERVER_CACHE may name a folder that holds the user's files too, and those are never counted or removed."""
+    return [file for file in folder.iterdir() if KEY.fullmatch(folder.name) or KEY.fullmatch(file.name.split(".")[0])]
+
+
 def contents() -> list[Held]:
     """Everything in the cache, least recently used first."""
     held = []
     for folder in [*cache_folder().glob("evidence/*/"), *cache_folder().glob("features/")]:
-        with suppress(FileNotFoundError), os.scandir(folder) as files:  # another job may be pruning
-            size_bytes = sum(file.stat().st_size for file in files)
-            label = folder / "name.txt"
-            name = label.read_text(encoding="utf-8") if label.exists() else "network outputs kept by training"
-            held.append(Held(folder, name, size_bytes, folder.stat().st_mtime))
+        with suppress(FileNotFoundError):  # another job may be pruning
+            if files := _own_files(folder):
+                label = folder / "name.txt"
+                name = label.read_text("utf-8", "replace") if label in files else "network outputs kept by training"
+                held.append(Held(folder, name, sum(file.stat().st_size for file in files), folder.stat().st_mtime))
     return sorted(held, key=lambda entry: entry.used_s)
 
 
@@ -114,8 +122,11 @@ def prune(most_bytes: float) -> list[Held]:
     for entry in held:
         if excess_bytes < 0:
             break
-        with suppress(Timeout), _lock(entry.folder, timeout_s=0):
-            shutil.rmtree(entry.folder, ignore_errors=True)
+        with suppress(Timeout, FileNotFoundError), _lock(entry.folder, timeout_s=0):
+            for file in _own_files(entry.folder):
+                file.unlink()
+            with suppress(OSError):
+                entry.folder.rmdir()
             excess_bytes -= entry.size_bytes
             removed.append(entry)
     return removed

@@ -21,6 +21,11 @@ class Timeline:
     frames: int
 
 
+def check_size(path: Path, width: int, height: int) -> None:
+    if width * height > MOST_PIXELS:
+        raise ValueError(f"{path} is {width}x{height}; the limit is 8192x8192 pixels")
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     """The file and its video stream. FFmpeg's errors, here or in the block, become one line."""
@@ -35,8 +40,9 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
                 raise ValueError(f"{path} has no picture" + (": it is audio only" if container.streams.audio else ""))
             if streams[0].codec_context is None:
                 raise ValueError(f"{path} uses a video codec that FFmpeg cannot decode")
-            if streams[0].width * streams[0].height > MOST_PIXELS:
-                raise ValueError(f"{path} is {streams[0].width}x{streams[0].height}; the limit is 8192x8192 pixels")
+            if streams[0].disposition & streams[0].disposition.dependent:  # one tile would pass for the picture
+                raise ValueError(f"{path} is stored in tiles, as HEIC photographs are; save it as JPEG or PNG")
+            check_size(path, streams[0].width, streams[0].height)
             yield container, streams[0]
     except av.FFmpegError as error:
         raise ValueError(f"{path} is damaged, truncated or not a video or image ({error.strerror})") from error
@@ -65,7 +71,7 @@ def read_timeline(path: Path) -> Timeline:
         if container.format.name == "avi":  # its duration is only a frame count, but its byte count is reliable
             with path.open("rb") as file:
                 cut_off |= path.stat().st_size < int.from_bytes(file.read(8)[4:], "little") < 0xFFFFFFFF
-        elif len(stamps) > 1 and container.duration and container.format.name.startswith(("mov", "matroska")):
+        elif container.duration and container.format.name.startswith(("mov", "matroska")):
             cut_off |= file_end_ms < container.duration / 1000 - max(500, container.duration / 50_000)
         if cut_off or not stamps:
             raise ValueError(f"{path} is truncated: the file ends after {len(stamps)} frames")

@@ -52,8 +52,11 @@ class MapFiles:
                 raise ValueError(f"{path} lasts {video.duration_ms / 1000:g} s, which is less than {stimulus.path}")
             yield from (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in video.frames_at(times_ms))
             return
-        maps = np.load(path, mmap_mode="r")
-        if maps.ndim not in (2, 3):
+        try:
+            maps = np.lib.format.open_memmap(path, "r")
+        except ValueError as error:
+            raise ValueError(f"{path} is damaged or not an array of numbers ({error})") from error
+        if maps.ndim not in (2, 3) or not maps.size:
             raise ValueError(f"{path} must be (height, width) or (frames, height, width), not {maps.shape}")
         maps, whole_ms = maps.reshape(-1, *maps.shape[-2:]), Stimulus(stimulus.path).duration_ms
         yield from (maps[min(int(time_ms / whole_ms * len(maps) + 1e-6), len(maps) - 1)] for time_ms in times_ms)

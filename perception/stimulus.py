@@ -10,7 +10,8 @@ import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from observer.perception.container import LONGEST_MS, decoded, opened, read_timeline
+from observer.perception.container import LONGEST_MS, check_size, decoded, opened, read_timeline
+from observer.perception.tones import HLG, PQ, on_backdrop, standard_range
 
 STILL_MS = 3000.0
 STAMP_SLACK_MS = 0.6  # containers round stamps to a millisecond
@@ -39,10 +40,13 @@ class Stimulus:
         if self.duration_ms > LONGEST_MS:
             raise ValueError(f"duration_ms is over the limit of {LONGEST_MS // 3_600_000} hours")
         with opened(self.path) as (container, stream):
+            if self.is_still and stream.codec_context.name == "mjpeg":  # it would fill in a missing part unasked
+                stream.codec_context.options = {"err_detect": "explode"}
             if (first := next(container.decode(stream), None)) is None:
                 raise ValueError(f"{self.path} is damaged or truncated: no frame decodes")
             self._transposed, self._step_x, self._step_y = _orientation(first)
-            size = round(first.width * (stream.sample_aspect_ratio or 1)), first.height
+            size = max(round(first.width * (stream.sample_aspect_ratio or 1)), 1), first.height
+        check_size(self.path, *size)
         self.width_px, self.height_px = size[::-1] if self._transposed else size
 
     @cached_property
@@ -72,9 +76,15 @@ class Stimulus:
         if self._transposed:
             width, height = height, width
         method = "AREA" if width < frame.width else "BICUBIC"
+        see_through = frame.format.has_palette or any(part.is_alpha for part in frame.format.components)
+        layout = "rgba" if see_through else "rgb24"
         picture = (
-            (scaler or VideoReformatter()).reformat(frame, width, height, "rgb24", interpolation=method).to_ndarray()
+            (scaler or VideoReformatter()).reformat(frame, width, height, layout, interpolation=method).to_ndarray()
         )
+        if see_through:
+            picture = on_backdrop(picture)
+        if frame.color_trc in (PQ, HLG):
+            picture = standard_range(picture, frame.color_trc)
         picture = picture.swapaxes(0, 1) if self._transposed else picture
         return np.ascontiguousarray(picture[:: self._step_y, :: self._step_x])
 

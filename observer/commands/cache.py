@@ -16,11 +16,11 @@ class CacheState:
     def summary(self) -> str:
         largest = sorted(self.held, key=lambda entry: -entry.size_bytes)[:SHOWN]
         lines = [f"{entry.size_bytes / 1e6:10,.1f} MB  {entry.name}" for entry in largest]
+        if len(self.held) > SHOWN:
+            lines.append(f"{'':15}and {len(self.held) - SHOWN} more")
         if self.removed:
-            lines.append(f"Removed {len(self.removed)} entries, {_gigabytes(self.removed)} GB.")
-        lines.append(
-            f"{len(self.held)} entries, {_gigabytes(self.held)} of {limit_bytes() / 1e9:g} GB, in {cache_folder()}"
-        )
+            lines.append(f"Removed {_megabytes(self.removed)}.")
+        lines.append(f"{_megabytes(self.held)} of {limit_bytes() / 1e9:g} GB used, in {cache_folder()}")
         return "\n".join(lines)
 
 
@@ -29,5 +29,5 @@ def cache(action: str = "show") -> CacheState:
     return CacheState(contents(), removed)
 
 
-def _gigabytes(entries: list[Held]) -> str:
-    return f"{sum(entry.size_bytes for entry in entries) / 1e9:.2f}"
+def _megabytes(entries: list[Held]) -> str:
+    return f"{sum(entry.size_bytes for entry in entries) / 1e6:,.1f} MB"
