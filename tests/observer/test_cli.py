@@ -1,0 +1,121 @@
+import errno
+import json
+import shutil
+import wave
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from observer.cli import split_arguments
+from observer.commands import watch as watch_command
+from observer.perception import container
+
+QUICK = ("perception=light", "report=false", "end=0.5")
+
+
+@pytest.fixture
+def refused(cli):
+    def run(cause, *arguments):
+        before = set(Path().iterdir())
+        code, out, err = cli(*arguments)
+        assert (code, out, err.count("\n")) == (1, "", 1) and cause in err, err
+        assert set(Path().iterdir()) == before
+
+    return run
+
+
+def test_bad_files(refused, clip):
+    Path("empty.mp4").touch()
+    Path("cut.mkv").write_bytes(clip.read_bytes()[:200_000])
+    Path("notes.txt").write_text("not a film\n" * 100)
+    with wave.open("sound.wav", "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(8000))
+    causes = {"gone.mp4": "No such file", "empty.mp4": "empty", "cut.mkv": "truncated", "sound.wav": "audio only"}
+    for name, cause in (causes | {"notes.txt": "notes.txt", ".": "no stimuli.csv"}).items():
+        refused(cause, "watch", name, "perception=light")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("viewer=3", "did you mean 'viewers'"),
+        ("--viewers 3", "viewers=VALUE"),
+        ("policy.weights.center=1", "did you mean 'policy.weights.centre'"),
+        ("policy.weights.centre=nan", "policy.weights.centre must be a number"),
+        ("px_per_deg=-3", "px_per_deg must be a number above 0"),
+        ("px_per_deg=30 width_deg=20", "only one of"),
+        ("start=9", "lasts 4 s"),
+        ("viewers=100001", "from 1 to 100,000"),
+        ("viewers=100000 samples_hz=2000", "the limit is 50,000,000"),
+    ],
+)
+def test_bad_settings(refused, clip, arguments, cause):
+    refused(cause, "watch", clip, *QUICK, *arguments.split())
+
+
+def test_size_limits(refused, write_video, monkeypatch):
+    speck = np.zeros((16, 16, 3), np.uint8)
+    write_video("long.mkv", [speck] * 2, times_ms=[0, 7 * 3_600_000])
+    refused("limit of 6 hours", "watch", "long.mkv", *QUICK)
+    write_video("hour.mkv", [speck] * 2, times_ms=[0, 3_600_000])
+    refused("viewer-seconds", "watch", "hour.mkv", "perception=light", "viewers=10000")
+    write_video("large.mkv", [np.zeros((300, 300, 3), np.uint8)])
+    monkeypatch.setattr(container, "MOST_PIXELS", 299 * 300)
+    refused("300x300; the limit is", "watch", "large.mkv", *QUICK)
+
+
+def test_a_model_that_cannot_be_downloaded(refused, clip, monkeypatch):
+    def unreachable(*arguments, **keys):
+        raise ConnectionError("no route\nto host")
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
+    refused("choose perception=light", "watch", clip, "perception.detector.model=a/b", "perception.readout=null")
+
+
+@pytest.mark.parametrize("name", ["run=1 #2 é.mkv", "-take: 50%d.mkv"])
+def test_awkward_names(cli, clip, name):
+    shutil.copy(clip, name)
+    assert cli("watch", name, *QUICK, "out=my run #2")[0] == 0
+    assert Path("my run #2", pd.read_csv("my run #2/stimuli.csv").file[0]).samefile(name)
+
+
+def test_paths_stay_as_typed():
+    paths, overrides, flags = split_arguments(["~/a.mp4", "out=1.10", "seed=1", "--cfg", "job"])
+    assert (Path(paths[0]), overrides, flags) == (Path.home() / "a.mp4", ["out='1.10'", "seed=1"], ["--cfg", "job"])
+
+
+def test_results_are_replaced_only_when_asked(cli, refused, clip):
+    watch = ("watch", clip, *QUICK, "out=a")
+    assert cli(*watch, "samples_hz=50")[0] == 0
+    refused("earlier results", *watch, "seed=1")
+    refused("true or false", "evaluate", "a", "perception=light", "out=a", "overwrite=no")
+    refused("holds the input", "watch", "a", *QUICK[:2], "out=a", "overwrite=true")
+    refused("is a file", *watch[:-1], "out=a/run.json/b")
+    assert json.loads(Path("a/run.json").read_text())["seed"] == 0
+    assert cli(*watch, "seed=1", "overwrite=true")[0] == 0
+    assert json.loads(Path("a/run.json").read_text())["seed"] == 1 and not Path("a/samples.csv.gz").exists()
+    Path("a/mine.txt").touch()
+    refused("mine.txt", *watch, "overwrite=true")
+
+
+@pytest.mark.parametrize(
+    ("failure", "code", "said"),
+    [(KeyboardInterrupt(), 130, "interrupted"), (OSError(errno.ENOSPC, "No space left"), 1, "No space left")],
+)
+def test_a_run_that_stops_leaves_nothing(cli, clip, monkeypatch, failure, code, said):
+    def fail(*arguments):
+        raise failure
+
+    monkeypatch.setattr(watch_command, "write_table", fail)  # after the fixations are written
+    assert cli("watch", clip, *QUICK, "out=a") == (code, "", f"observer: {said}\n")
+    assert not list(Path().iterdir())
+
+
+def test_a_key_on_the_command_line_wins_over_the_parameter_file(cli, clip):
+    Path("params.yaml").write_text("policy: {weights: {centre: 7, saliency: 3}}")
+    assert cli("watch", clip, *QUICK, "params=params.yaml", "policy.weights.centre=2", "out=a")[0] == 0
+    weights = json.loads(Path("a/run.json").read_text())["config"]["policy"]["weights"]
+    assert (weights["centre"], weights["saliency"]) == (2, 3)

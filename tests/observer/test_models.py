@@ -1,0 +1,104 @@
+import pytest
+
+import observer
+from observer.parameters import read_parameters, write_parameters
+
+
+def light(**settings):
+    return observer.load_model(perception="light", **settings)
+
+
+def weights(model):
+    return model.settings["policy"]["weights"]
+
+
+@pytest.fixture
+def params(tmp_path):
+    def write(text):
+        (tmp_path / "params.yaml").write_text(text)
+        return tmp_path / "params.yaml"
+
+    return write
+
+
+def test_a_parameter_file_gives_back_the_model(tmp_path):
+    fitted = light().changed({"policy.weights.centre": 1e-5, "motor.clock.timer_ms": 222, "trained_on": ["abc"]})
+    write_parameters(tmp_path / "params.yaml", fitted.settings)
+    assert light(params=tmp_path).settings == fitted.settings | {"params": tmp_path}
+    with pytest.raises(ValueError, match="was fitted for"):
+        light(params=tmp_path, motor="independent")
+
+
+def test_explicit_keys_win_over_the_file(params):
+    path = params("policy:\n  weights: {centre: 7, saliency: 1e-3}\n")
+    model = light(params=path, policy={"weights": {"centre": 2}})
+    assert (weights(model)["centre"], weights(model)["saliency"]) == (2, 0.001)
+
+
+def test_a_few_numbers_do_not_hide_what_the_rest_were_fitted_to(params):
+    settings = light(trained_on=["shipped"]).settings
+    assert read_parameters(params("gate: {}\ntrained_on: [own]"), settings)["trained_on"] == ["own", "shipped"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("motor: {clock: {_target_: builtins.print}}", "only the numbers"),
+        ("motor: {clock: {_target_: 3}}", "only the numbers"),
+        ("policy: {weights: {centre: {_target_: builtins.print}}}", "only the numbers"),
+        ("policy: {weights: {centre: '${oc.env:HOME}'}}", "only the numbers"),
+        ("perception: {keyframe_ms: 100}", "only the numbers"),
+        ("motor: !!python/object/apply:builtins.print [ran]", "not valid YAML"),
+        ("motor: &a {clock: *a}", "aliases"),
+        ("policy: {weights: {centre: .nan}}", "centre must be a number"),
+        ("policy: {weights: {center: 1}}", "did you mean 'policy.weights.centre'"),
+        ("trained_on: 3", "list of hashes"),
+        ("format_version: 99", "format version 99"),
+        ("", "not a parameter file"),
+    ],
+)
+def test_a_parameter_file_holds_only_numbers_and_runs_nothing(params, capsys, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        light(params=params(text))
+    assert not capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "cause"),
+    [
+        ("policy.weights.centre", -1, "at least 0"),
+        ("policy.weights.centre", [1, 2], "must be a number"),
+        ("policy.weights", 3, "group of settings"),
+        ("policy.motor_prior", "no", "true or false"),
+        ("policy.fusion", "sum", "product, mixture"),
+        ("policy.modulation.center.onset", 1, "did you mean 'policy.modulation.centre'"),
+        ("policy.cues.centre.spread", "wide", "must be a finite number"),
+        ("motor.clock.timer_steps", 2.5, "whole number"),
+        ("motor.prior.amplitude", 3, "wrong kind"),
+        ("motor.timing.slowing", 5000, "at most 5"),
+        ("motor.timing.jolted_by_cuts", "maybe", "true or false"),
+        ("gate", 3, "group of settings"),
+        ("gate.steepness", 0, "above 0"),
+        ("maps", "folder", "group of settings"),
+        ("perception.flow", None, "group of settings"),
+        ("perception.keyframe_ms", float("nan"), "must be a number"),
+        ("prompts", "a ball", "need a vision-language model"),
+        ("percept", "blurred", "gated, full, image"),
+    ],
+)
+def test_a_bad_setting_fails_at_once(key, value, cause):
+    with pytest.raises(ValueError, match=cause):
+        light(**{key: value})
+
+
+def test_prompts_turn_semantics_up_unless_it_was_set():
+    plain = {"perception.readout": None}
+    assert weights(observer.load_model(prompts="a ball", prompted_weight=3, **plain))["semantics"] == 3
+    own = observer.load_model(prompts=["a ball", "a dog"], policy={"weights": {"semantics": 0.2}}, **plain)
+    assert weights(own)["semantics"] == 0.2 and own.perception.extractor.prompts == ("a ball", "a dog")
+
+
+def test_changing_a_model_leaves_the_shipped_one_alone():
+    before = dict(weights(light()))
+    assert weights(light().changed({"policy.weights.centre": 9}))["centre"] == 9
+    assert weights(light()) == before
