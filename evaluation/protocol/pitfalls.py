@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 from observer.evaluation.protocol.paired import BETTER, WORSE, Paired
 
 WRONG, RIGHT = "wrong", "right"
+NOTABLE_BITS = 0.005
 
 
 class Pitfall(NamedTuple):
@@ -41,7 +42,7 @@ def chosen_epoch(curve: pd.DataFrame) -> Pitfall:
         {"analysis": RIGHT, "what": f"epoch {honest}, the best on the inner split", "gain": right},
     ]
     finding = f"Choosing the epoch on evaluation data moves the gain from {right:+.3f} to {each:+.3f} bits."
-    return Pitfall("Epoch chosen on evaluation data", bool(each > right + 1e-9), finding, rows)
+    return Pitfall("Epoch chosen on evaluation data", bool(each > right + NOTABLE_BITS), finding, rows)
 
 
 def one_fold(result: Paired, outcome: str, trials: dict[str, pd.DataFrame]) -> Pitfall:
@@ -125,4 +126,4 @@ def mixed_baselines(over_uniform: dict[str, float], over_centre: dict[str, float
         f"One score is {over_uniform[model]:.2f} bits over uniform, {over_centre[model]:.2f} over centre bias and "
         f"{right:.2f} over {rival}."
     )
-    return Pitfall("Confused baselines", bool(right * wrong < 0), finding, rows)
+    return Pitfall("Confused baselines", bool(abs(right - wrong) > NOTABLE_BITS), finding, rows)

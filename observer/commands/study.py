@@ -71,7 +71,7 @@ def study(
     record = findings.record()
     if out is not None:
         paths = [] if people is None else [people.root and people.root.resolve()]
-        config = keys | model.settings
+        config = {key: value for key, value in keys.items() if not (key == "plan" and key in record)} | model.settings
         record = {"study": name, "paths": paths, "seed": keys["seed"], "config": config} | record
         with result_folder(out, overwrite, "study", record) as folder:
             findings.write(folder)

@@ -107,7 +107,7 @@ def _admission(page: Page, findings: "Findings") -> None:
             panel.plot(rows.from_deg, rows[column], "o-", markersize=3, label=f"{steepness:g}")
         panel.set(xlabel="Eccentricity, from (°)", ylabel=f"Share {column}", ylim=(0, 1.03))
     if len(tables["admission"]):
-        axes[0].legend(title="Steepness", frameon=False)
+        axes[0].legend(title="Steepness", frameon=False, loc="lower left", ncols=2)
     page.figure(
         "admission", figure, tables["admission"], "Of the named things in the picture, from where people looked."
     )

@@ -64,7 +64,7 @@ class Earlier:
         recorded = leaves(settings)
         again = {key: value for key, value in leaves(given.settings).items() if value != shipped.get(key, ...)}
         for key, value in again.items():
-            if key not in recorded or (isinstance(value, str | int | float) and value != recorded[key]):
+            if key not in recorded or (isinstance(value, str | int | float | list | None) and value != recorded[key]):
                 raise ValueError(UNCHANGED.format(key))
         for key, target in sorted(_parts(settings) - _shipped_parts()):
             if key not in again:

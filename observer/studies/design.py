@@ -25,25 +25,25 @@ class Design:
     def of(cls, study: str, source: PlanSource, corpus: Corpus, quick: bool) -> "Design":
         """The user's plan, or else the shipped one, which cross-validates a corpus that has no test split."""
         shipped = yaml.safe_load((Path(__file__).with_name("plans") / f"{study}.yaml").read_bytes())
-        shipped["settings"] |= shipped.pop("quick") if quick else {}
-        shipped.pop("quick", None)
         if TEST_SPLIT not in set(corpus.stimuli.get("split", ())):
             shipped["splits"] = WITHOUT_TEST
         if source is None:
-            return cls._checked(shipped, shipped)
+            return cls._checked(shipped, shipped, quick)
         try:
             given = source if isinstance(source, Mapping) else yaml.safe_load(Path(source).expanduser().read_bytes())
-            return cls._checked(given, shipped)
+            return cls._checked(given, shipped, quick)
         except (yaml.YAMLError, ValueError) as error:
             raise ValueError(f"{'the plan' if isinstance(source, Mapping) else source}: {error}") from None
 
     @classmethod
-    def _checked(cls, data: Any, shipped: dict[str, Any]) -> "Design":
-        if not isinstance(data, Mapping) or set(data) - {*SHARED, "comparisons"}:
+    def _checked(cls, data: Any, shipped: dict[str, Any], quick: bool) -> "Design":
+        if not isinstance(data, Mapping) or set(data) - {*SHARED, "comparisons", "quick"}:
             raise ValueError(f"a study's plan is a mapping of {', '.join(SHARED)} and comparisons")
         for part in ("comparisons", "settings"):
             if not isinstance(data.get(part), Mapping) or set(data[part]) != set(shipped[part]):
                 raise ValueError(f"{part} must hold {', '.join(shipped[part])}")
+        if quick and isinstance(data.get("quick"), Mapping):  # the settings of a rehearsal
+            data = {**data, "settings": {**data["settings"], **data["quick"]}}
         for key, usual in shipped["settings"].items():
             if isinstance(usual, list) and not (isinstance(data["settings"][key], list) and data["settings"][key]):
                 raise ValueError(f"settings.{key} must be a list that is not empty, not {data['settings'][key]!r}")

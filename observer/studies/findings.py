@@ -90,4 +90,4 @@ def gain(result: Paired, model: str, outcome: str) -> str:
 
 
 def decided(result: Paired) -> list[str]:
-    return [f"{row.model} against {result.plan.baseline}: {row.decision}." for row in result.decisions.itertuples()]
+    return [f"Against {result.plan.baseline}, {row.model}: {row.decision}." for row in result.decisions.itertuples()]

@@ -1,0 +1,77 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from observer.evaluation.corpus import read_corpus
+from observer.perception.percept import THING, Percept
+from observer.screenings import screenings_of
+from observer.studies import admission, motor, substitutes, variants
+from observer.studies.outcomes import joint_error
+
+
+@pytest.fixture(scope="module")
+def screenings(corpus, viewer):
+    return screenings_of(read_corpus(corpus), viewer())
+
+
+@pytest.mark.parametrize("part", variants.WITHOUT_MOTOR_PART)
+def test_removing_each_motor_part_changes_the_gaze(screenings, viewer, part):
+    model = viewer().changed({"motor.prior.terms.horizontal.constant": 1})
+    whole, lesser = (screenings[0].simulate(each, 8) for each in (model, variants.WITHOUT_MOTOR_PART[part](model)))
+    assert not np.array_equal(np.c_[whole.xy_deg, whole.onset_ms], np.c_[lesser.xy_deg, lesser.onset_ms])
+
+
+@pytest.mark.parametrize("regime", motor.REGIMES)
+def test_every_guidance_variant_runs_in_each_regime(screenings, viewer, regime):
+    model = motor.REGIMES[regime](viewer())
+    gaze = {name: screenings[0].simulate(make(model), 4).xy_deg for name, make in motor.VARIANTS.items()}
+    whole = screenings[0].simulate(model, 4).xy_deg
+    assert np.array_equal(gaze["story"], whole)  # its coefficients start at 0
+    assert not np.array_equal(gaze["no semantics"], whole)
+
+
+def test_the_joint_error_of_doubled_durations_is_their_mean_projection():
+    def side(factor):
+        return SimpleNamespace(
+            features=SimpleNamespace(duration_ms=factor * np.r_[200.0, 300], amplitude_out_deg=[1, 4])
+        )
+
+    assert joint_error(SimpleNamespace(simulated=side(2), humans=side(1))) == pytest.approx(2 / np.pi, rel=0.01)
+
+
+def test_turnover_counts_losses_and_returns():
+    seen = {(0, 7): [1, 0, 0, 1, 0], (0, 8): [0, 1, 1], (1, 7): [1, 0, 0]}
+    rows = [(*key, step, bool(known)) for key, steps in seen.items() for step, known in enumerate(steps)]
+    met = pd.DataFrame(rows, columns=["viewer", "track", "step", "recognised"]).sample(frac=1, random_state=0)
+    assert admission.turnover(met) == {"recognised_before": 4, "lost": 3, "losses_followed": 2, "regained": 1}
+
+
+def test_a_detection_is_kept_only_with_its_name_and_place():
+    def percept(labels, xs, ramp):
+        things = np.zeros((1, 3), THING)
+        things["label"], things["box_deg"][0] = labels, [[x, 5, 2, 2] for x in xs]
+        return Percept(things, {"a": np.float32([[ramp]])}, np.array([-1]), {}, np.array([20, 10]), (1, 3), ("p", "q"))
+
+    found = admission.agreement(
+        percept([0, 0, 0], [2.5, 9, 14], [3, 2, 1]), percept([0, 0, 1], [2, 8, 14], [1, 2, 3]), ["a"]
+    )
+    expected = {"saliency_correlation": -1, "overlap_sum": 3 / 5 + 1 / 3, "kept": 1, "found": 3, "detections": 3}
+    assert found == pytest.approx(expected)
+
+
+def test_a_boxs_mass_is_its_score_squared():
+    made = substitutes.density(np.array([[0.25, 0.5, 0.1, 0.1], [0.75, 0.5, 0.2, 0.3]]), np.array([0.2, 0.4]), (36, 64))
+    assert made[:, 32:].sum() / made[:, :32].sum() == pytest.approx(4, rel=0.01)
+
+
+def test_a_wrong_frame_comes_from_another_scene_and_is_held(screenings, viewer):
+    clips = [(one.clip, "ab"[number > 2]) for number, one in enumerate(screenings)]
+    lenders, groups = substitutes.strangers(clips, 0), {clip.name: group for clip, group in clips}
+    assert [groups[lender.name] for lender in (lenders[clip.stimulus.sha256, 0] for clip, _ in clips)] == list("bbbaa")
+    stimulus = clips[0][0].stimulus
+    wrong = list(substitutes.Borrowed(viewer(), lenders, 1000).maps(stimulus, 0))
+    right = substitutes.Borrowed(viewer(), substitutes.themselves(clips), 100)
+    theirs = list(right.maps(lenders[stimulus.sha256, 0].stimulus, 0))
+    assert all(np.array_equal(wrong[tick], theirs[tick // 10 * 10]) for tick in range(30))
