@@ -73,14 +73,14 @@ class ViewingEnv(gymnasium.Env):
         super().reset(seed=seed)
         self._queue.reset(seed, options, self.np_random)
         self._done = False
-        return _first(self._episodes.observe()), _first(self._episodes.info())
+        return _first(self._episodes.observe()), self._episodes.info(0)
 
     def step(self, action: np.ndarray) -> tuple[Observation, float, bool, bool, dict]:
         if self._done:
             raise ResetNeeded("no episode is under way: call reset()")
         rewards, done = self._episodes.step(self._episodes.slots, np.asarray(action, float)[None])
         self._done = bool(done[0])
-        return _first(self._episodes.observe()), float(rewards[0]), self._done, False, _first(self._episodes.info())
+        return _first(self._episodes.observe()), float(rewards[0]), self._done, False, self._episodes.info(0)
 
     def render(self) -> Any:
         return self._episodes.render(0) if self.render_mode else None
@@ -129,8 +129,5 @@ class ViewingVectorEnv(VectorEnv):
         return nested | {f"_{key}": np.ones(self.num_envs, bool) for key in info}
 
 
-def _first(batch: dict[str, Any]) -> dict[str, Any]:
-    return {
-        key: _first(values) if isinstance(values, dict) else values[0] if values.ndim > 1 else values.item(0)
-        for key, values in batch.items()
-    }
+def _first(batch: Observation) -> Observation:
+    return {key: values[0] for key, values in batch.items()}

@@ -20,6 +20,7 @@ from observer.perception.scan import TICK_MS
 Reward = Callable[[str, np.ndarray, np.ndarray], np.ndarray]
 HELD_CLIPS = 64  # whose evidence stays in memory between episodes
 HELD_WINDOWS = 32  # of one long clip, at about 35 MB each
+FOVEATIONS = ("foveation", "current")  # the one that the last saccade ended, and the one under way
 FOVEATION_KEYS = ("onset_ms", "duration_ms", "x_px", "y_px")
 
 
@@ -40,8 +41,7 @@ class Episodes:
         self.task, self.slots, self.names = task, np.arange(slots), sorted(task.clips)
         self.stimuli, self.viewers = np.empty(slots, object), np.zeros(slots, np.int64)
         self.viewings: dict[str, Viewing] = {}
-        # Rows of FOVEATION_KEYS: the foveation that each slot's last saccade ended, and the one under way.
-        self._ended, self._current = np.zeros((2, slots, len(FOVEATION_KEYS)))
+        self._made = np.zeros((len(FOVEATIONS), len(FOVEATION_KEYS), slots))
         self.begin(self.slots, 0, self.slots, self.names[0])
         seen = self.viewings[self.names[0]].perceive(self.slots[:1])
         self.observation_space, self.observation_names = task.observations.space(*seen), Observations.names(*seen)
@@ -52,12 +52,13 @@ class Episodes:
             raise ValueError(f"no stimulus {stimulus!r}; there are {', '.join(self.names[:12])}")
         draws = Viewers.of(viewers, seed).uniform("clip", np.arange(len(slots)), 0 * slots)[:, 0]
         self.stimuli[slots] = stimulus or [self.names[int(draw * len(self.names))] for draw in draws]
-        self.viewers[slots], self._ended[slots] = viewers, 0
+        self.viewers[slots], self._made[..., slots] = viewers, 0
+        self._groups = self._by_clip(self.slots)
         for name, rows in self._by_clip(slots).items():
             viewing, seated = self._viewing(name), Viewers.of(self.viewers[rows], seed, name)
             viewing.viewers.keys[rows], viewing.viewers.trait_keys[rows] = seated.keys, seated.trait_keys
             viewing.reset(rows)
-            self._current[rows] = _in_pixels(viewing.eyes.foveation(rows), viewing)
+            _note(self._made[1], viewing.eyes.foveation(rows), viewing.evidence.geometry.px_per_deg)
 
     def step(self, slots: np.ndarray, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Move `slots`. `actions`, and the rewards and endings that come back, have a row for every slot."""
@@ -68,7 +69,9 @@ class Episodes:
             chose_ms = viewing.time_ms[rows]
             ended = viewing.step(rows, targets_of(actions[rows], viewing.eyes.size_deg))[: len(rows)]
             current = viewing.eyes.foveation(rows)
-            self._ended[rows], self._current[rows] = _in_pixels(ended, viewing), _in_pixels(current, viewing)
+            px_per_deg = viewing.evidence.geometry.px_per_deg
+            _note(self._made[0], ended, px_per_deg)
+            _note(self._made[1], current, px_per_deg)
             done[rows] = viewing.time_ms[rows] >= viewing.duration_ms
             if self.task.reward:
                 owners, time_ms, places_deg, seconds = _moments(ended, current, chose_ms)
@@ -76,7 +79,9 @@ class Episodes:
         return rewards, done
 
     def observe(self) -> Observation:
-        made = [(rows, self.task.observations(*viewing.perceive(rows))) for _, viewing, rows in self._batches()]
+        made = [
+            (rows, self.task.observations(*viewing.perceive(rows))) for _, viewing, rows in self._batches(self.slots)
+        ]
         if len(made) == 1:
             return made[0][1]
         whole = {key: np.empty((len(self.slots), *part.shape[1:]), part.dtype) for key, part in made[0][1].items()}
@@ -85,13 +90,14 @@ class Episodes:
                 whole[key][rows] = part
         return whole
 
-    def info(self) -> dict[str, Any]:
-        return {
-            "stimulus": self.stimuli.copy(),
-            "viewer": self.viewers.copy(),
-            "foveation": dict(zip(FOVEATION_KEYS, self._ended.T.copy(), strict=True)),
-            "current": dict(zip(FOVEATION_KEYS, self._current.T.copy(), strict=True)),
+    def info(self, slot: int | None = None) -> dict[str, Any]:
+        """Arrays over all slots, or one slot's plain values."""
+        parts = self.stimuli, self.viewers, self._made
+        stimulus, viewer, made = (part.copy() if slot is None else part[..., slot].tolist() for part in parts)
+        records = {
+            name: dict(zip(FOVEATION_KEYS, own, strict=True)) for name, own in zip(FOVEATIONS, made, strict=True)
         }
+        return {"stimulus": stimulus, "viewer": viewer, **records}
 
     def render(self, slot: int) -> np.ndarray:
         """The picture at its own size as this viewer sees it, with a ring of 1° radius about the gaze."""
@@ -112,11 +118,10 @@ class Episodes:
             groups[name].append(slot)
         return {name: np.array(rows) for name, rows in groups.items()}
 
-    def _batches(self, slots: np.ndarray | None = None) -> Iterator[tuple[str, Viewing, np.ndarray]]:
-        for name, rows in self._by_clip(self.slots if slots is None else slots).items():
-            viewing, active = self.viewings[name], np.zeros(len(self.slots), bool)
-            active[rows] = True
-            for batch in [rows] if len(rows) == 1 else viewing.batches(active):
+    def _batches(self, slots: np.ndarray) -> Iterator[tuple[str, Viewing, np.ndarray]]:
+        for name, rows in (self._groups if len(slots) == len(self.slots) else self._by_clip(slots)).items():
+            viewing = self.viewings[name]
+            for batch in [rows] if len(rows) == 1 else viewing.batches(np.bincount(rows) > 0):
                 yield name, viewing, batch
 
     def _viewing(self, name: str) -> Viewing:
@@ -132,11 +137,13 @@ class Episodes:
         return viewing
 
 
-def _in_pixels(foveations: np.ndarray, viewing: Viewing) -> np.ndarray:
-    table = np.empty((len(foveations), len(FOVEATION_KEYS)))
-    table[:, 0], table[:, 1] = foveations["onset_ms"], foveations["duration_ms"]
-    table[:, 2:] = foveations["mean_deg"] * viewing.evidence.geometry.px_per_deg
-    return table
+@njit(cache=True)
+def _note(table: np.ndarray, foveations: np.ndarray, px_per_deg: np.ndarray) -> None:
+    """Write FOVEATION_KEYS in each foveation's own column."""
+    for made in foveations:
+        column, mean_deg = table[:, made["row"]], made["mean_deg"]
+        column[0], column[1] = made["onset_ms"], made["duration_ms"]
+        column[2], column[3] = mean_deg[0] * px_per_deg[0], mean_deg[1] * px_per_deg[1]
 
 
 @njit(cache=True)

@@ -43,7 +43,7 @@ class Observations:
         made = {
             "gaze": actions_of(eye.gaze_deg, eye.size_deg).astype(np.float32),
             "saccade": (2 * eye.saccade_deg / eye.size_deg).astype(np.float32),
-            "state": np.clip(np.array(list(features.values()), np.float32).T, -LARGEST, LARGEST, order="C"),
+            "state": _within(np.array(list(features.values()), np.float32).T, LARGEST),
             "things": self._things(percept, eye),
             "maps": self._maps(percept),
         }
@@ -72,7 +72,7 @@ class Observations:
         return table
 
     def _maps(self, percept: Percept) -> np.ndarray:
-        maps = np.stack(list(percept.maps.values()), axis=1)
+        maps = np.concatenate([layer[:, None] for layer in percept.maps.values()], axis=1)
         if percept.grid != self.grid:
             down, across = map(_overlaps, percept.grid, self.grid)
             maps = down @ maps @ across.T
@@ -81,11 +81,15 @@ class Observations:
 
 
 def targets_of(actions: np.ndarray, size_deg: np.ndarray) -> np.ndarray:
-    return (np.clip(np.asarray(actions, float), -1, 1) + 1) / 2 * size_deg
+    return (_within(actions, 1) + 1) * (size_deg / 2)
 
 
 def actions_of(places_deg: np.ndarray, size_deg: np.ndarray) -> np.ndarray:
     return 2 * places_deg / size_deg - 1
+
+
+def _within(values: np.ndarray, reach: float) -> np.ndarray:
+    return np.minimum(np.maximum(values, -reach), reach, order="C")  # np.clip takes thrice as long on one viewer
 
 
 @lru_cache(maxsize=256)

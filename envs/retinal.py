@@ -25,9 +25,10 @@ class RetinalFrames:
         width, height = (max(round(side * px_per_deg), 1) for side in self.size_deg)
         if size_px not in self._frames:
             self._frames[size_px] = Frames(self.stimulus, (width, height), self.held_bytes)
-        seen = np.empty((len(ticks), size_px[1], size_px[0], 3), np.uint8)
-        for viewer in np.argsort(ticks):
+        seen = {}
+        for viewer in np.argsort(ticks):  # the decoder runs forwards
             frame = self._frames[size_px].at(ticks[viewer])
-            frame = foveate(frame, gaze_deg[viewer] * px_per_deg, px_per_deg) if self.blurred else frame
-            cv2.resize(frame, size_px, seen[viewer], interpolation=cv2.INTER_AREA)
-        return seen
+            frame = foveate(frame, gaze_deg[viewer] * px_per_deg, px_per_deg) if self.blurred else frame.copy()
+            fits = (width, height) == size_px
+            seen[viewer] = frame if fits else cv2.resize(frame, size_px, interpolation=cv2.INTER_AREA)
+        return seen[0][None] if len(seen) == 1 else np.stack([seen[viewer] for viewer in range(len(seen))])

@@ -52,6 +52,8 @@ def launch(name: str, paths: list[str], overrides: list[str], flags: list[str]) 
     def task(config: DictConfig) -> None:
         if HydraConfig.get().mode == RunMode.MULTIRUN:
             raise ValueError("use -m to sweep")
+        if any(override.startswith("hydra/launcher=") for override in overrides):
+            raise ValueError("a launcher is used only with -m")
         print(call(name, paths, config, overrides, out_of(config, default_out)).summary())
 
     run_hydra(name, task, [*flags, *overrides])

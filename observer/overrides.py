@@ -51,6 +51,8 @@ def explain(error: Exception, command: str) -> str:
     if found := re.search(r"Could not override '([^']+)'", text):
         known = yaml.safe_load(files("observer.conf").joinpath(f"{command}.yaml").read_text(encoding="utf-8"))
         return unknown_key(found[1], [*leaves(known), *(leaves(composed()) if "model" in known["defaults"] else ())])
+    if re.search(r"Could not find 'hydra/launcher/(joblib|submitit_(local|slurm))'", text):
+        return 'this launcher is not installed: in the project\'s folder, run pip install ".[sweep]"'
     if isinstance(error, OverrideParseException):
         text = f"cannot read {error.override}: {text}"
     return text.split("Config search path")[0].split("See https://")[0].split("full_key:")[0]

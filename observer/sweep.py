@@ -24,9 +24,8 @@ from observer.cli import describe
 from observer.evaluation.tables import write_table
 from observer.launch import call, out_of, run_hydra
 from observer.launchers import Failure, launched
-from observer.outputs import check_out, result_folder, write_json
+from observer.outputs import result_folder, write_json
 from observer.overrides import explain
-from observer.reports.sweep import SHOWN, write_sweep_report
 from observer.settings import leaves
 
 MOST_JOBS = 10_000
@@ -56,9 +55,10 @@ def sweep(name: str, paths: list[str], overrides: list[str], flags: list[str], d
             given = any(line.lstrip("+").startswith("out=") for line in overrides)
             out = out_of(config, default_out) if given else default_out
         if name == "watch" and not jobs[0].swept and out:
-            out.resolve().parent.mkdir(parents=True, exist_ok=True)
             print(call(name, paths, config, overrides, out, mapper=partial(_by_clip, out)).summary())
             return
+        from observer.reports.sweep import summary  # workers import this module, and need no Matplotlib
+
         table = _swept(name, paths, jobs, out, config) if out else _unrecorded(name, paths, jobs)
         print(summary(table, list(jobs[0].swept), out))
         if len(failed := table[table.status != OK]):
@@ -94,6 +94,7 @@ def _jobs(name: str, overrides: list[str]) -> list[Job]:
 
 
 def _by_clip(out: Path, function: Callable, items: Sequence) -> list:
+    out.resolve().parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(".partial", f".{out.resolve().name}.", out.resolve().parent) as folder:
         results = launched(Path(folder), function, items)
     if failure := next((result for result in results if isinstance(result, Failure)), None):
@@ -115,7 +116,9 @@ def _run(name: str, paths: list[str], folder: Path, job: Job) -> None:
 
 
 def _swept(name: str, paths: list[str], jobs: list[Job], out: Path, config: DictConfig) -> pd.DataFrame:
-    check_out(out, overwrite := checks.flag("overwrite", config.get("overwrite", False)))
+    from observer.reports.sweep import write_sweep_report
+
+    overwrite = checks.flag("overwrite", config.get("overwrite", False))
     run: dict[str, Any] = {"paths": paths, "jobs": [job.overrides for job in jobs]}
     with result_folder(out, overwrite, f"{name} -m", run) as folder:
         table, interrupted = _outcomes(name, paths, jobs, folder)
@@ -167,16 +170,3 @@ def _figures(path: Path) -> dict[str, float]:
     found = leaves(json.loads(path.read_text(encoding="utf-8"))) if path.exists() else {}
     found = {key.removesuffix(".candidate"): found[key] for key in found if key.endswith(".candidate")} or found
     return {key: value for key, value in found.items() if isinstance(value, int | float)}
-
-
-def summary(table: pd.DataFrame, swept: list[str], out: Path | None) -> str:
-    if figures := {key: label for key, (label, _) in SHOWN.items() if key in table}:
-        shown = table[["job", *swept, *figures]].rename(columns=figures)
-        lines = [shown.to_string(index=False, float_format="%.3f", na_rep="-", max_rows=40)]
-    else:
-        lines = [
-            " ".join([f"#{row['job']}", *(f"{key}={row[key]}" for key in swept)])
-            + f": {(row['summary'] or row['status']).splitlines()[0]}"
-            for row in table.to_dict("records")
-        ]
-    return "\n".join(lines + ([f"See {out / 'report.html'}, {out / 'sweep.csv'}"] if out else []))

@@ -1,4 +1,4 @@
-"""The page of a sweep: one plot of prediction against generation, and one table of the jobs."""
+"""A sweep's page and printed summary: one plot of prediction against generation, and one table of the jobs."""
 
 from itertools import cycle
 from pathlib import Path
@@ -63,3 +63,16 @@ def _plot(page: Page, table: pd.DataFrame, swept: list[str]) -> None:
     caption = "Each point is a job" + (f", marked with its {along}." if len(table) <= MOST_LABELS else ".")
     caption += " The best predictor of the next fixation need not be the viewer that behaves most like people."
     page.figure("prediction-against-generation", figure, table[["job", *swept, PREDICTION, *PLOTTED]], caption)
+
+
+def summary(table: pd.DataFrame, swept: list[str], out: Path | None) -> str:
+    if figures := {key: label for key, (label, _) in SHOWN.items() if key in table}:
+        shown = table[["job", *swept, *figures]].rename(columns=figures)
+        lines = [shown.to_string(index=False, float_format="%.3f", na_rep="-", max_rows=40)]
+    else:
+        lines = [
+            " ".join([f"#{row['job']}", *(f"{key}={row[key]}" for key in swept)])
+            + f": {(row['summary'] or row['status']).splitlines()[0]}"
+            for row in table.to_dict("records")
+        ]
+    return "\n".join(lines + ([f"See {out / 'report.html'}, {out / 'sweep.csv'}"] if out else []))

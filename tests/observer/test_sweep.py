@@ -105,7 +105,7 @@ def test_python_spreads_a_corpus_over_any_executor(corpus):
 
 
 def test_other_commands_sweep_too(cli, corpus, tmp_path):
-    code, out, _ = cli("compare", corpus, corpus, "-m", "split=dev,test", "cuts=1", "report=false", "out=c")
+    code, out, _ = cli("compare", corpus, corpus, "-m", "split=dev,test", "cuts=2", "report=false", "out=c")
     assert code == 0 and pd.read_csv(tmp_path / "c/sweep.csv")["measures.duration_ks"].notna().all()
     code, out, _ = cli("cache", "-m")
     assert code == 0 and out.startswith("#0: ") and names(tmp_path) == ["c"]
