@@ -51,7 +51,7 @@ class Viewing:
             yield from np.array_split(group, -(-len(group) // BATCH)) if len(group) > BATCH else [group]
 
     def window(self, rows: np.ndarray) -> Window:
-        return self.evidence.window(int(self.evidence.window_numbers(self.time_ms[rows]).min()))
+        return self.evidence.window(min(self.evidence.window_numbers(self.time_ms[rows]).tolist()))
 
     def reset(self, rows: np.ndarray) -> np.ndarray:
         """Run to the first point of choice. Returns the foveations of any viewers for whom the clip ends first."""

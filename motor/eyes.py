@@ -146,7 +146,7 @@ class Eyes:
             seen = {name: np.zeros(len(rows)) for name in ("difficulty", *timing.tempo) if name not in features}
         features |= seen
         noise = timing.noise * self.viewers.normal("pace", rows, self.eyes["step"][rows])[:, 0]
-        tempo = np.exp(np.clip(self._tempo(features)[:, 0] + self._own_tempo[rows] + noise, -2.5, 2.5))
+        tempo = np.exp(np.minimum(np.maximum(self._tempo(features)[:, 0] + self._own_tempo[rows] + noise, -2.5), 2.5))
         self.clock.set_pace(rows, tempo, np.exp(timing.slowing * features["difficulty"]))
         self.clock.cancel(rows, timing.cancelling * features["difficulty"])
         self._follow(rows, self.clock.wait_for_choice(rows, next_cut_ms if timing.jolted_by_cuts else None), flow)

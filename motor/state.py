@@ -1,5 +1,6 @@
 """What the eye knows of itself at a point of choice, and linear rules on that state."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,13 +42,13 @@ class EyeState:
     @cached_property
     def features(self) -> dict[str, np.ndarray]:
         """Each is about 0 in a typical state, and moves by about 1."""
-        constant = np.ones(len(self.rows))
+        constant, side_deg = np.ones(len(self.rows)), math.sqrt(self.size_deg[0] * self.size_deg[1])
         return {
             "constant": constant,
-            "amplitude": np.where(self.step > 0, 4 * amplitude_scale(self.amplitude_deg), 0),
+            "amplitude": 4 * amplitude_scale(self.amplitude_deg) * (self.step > 0),
             "duration": duration_scale(self.elapsed_ms + 50),
             "onset": np.exp(-self.since_cut_ms / ORIENTING_MS),
-            "picture": constant * min(max(np.log2(self.size_deg.prod() ** 0.5 / TYPICAL_PICTURE_DEG), -2), 1),
+            "picture": constant * min(max(math.log2(side_deg / TYPICAL_PICTURE_DEG), -2), 1),
         }
 
 

@@ -21,15 +21,8 @@ MOST_VIEWER_SECONDS = 10_000_000
 MOST_SAMPLES = 50_000_000
 
 
-def simulate_audience(
-    clips: Sequence[Clip],
-    model: Model,
-    viewers: int = 32,
-    seed: int = 0,
-    samples_hz: float | None = None,
-    sightings: list[WatchedClip] | None = None,
-) -> Corpus:
-    """If a list of `sightings` is given, what each clip held is added to it."""
+def check_size(clips: Sequence[Clip], viewers: int, seed: int, samples_hz: float | None) -> float:
+    """Refuse a run past the limits; otherwise return its viewer-seconds."""
     checks.whole("seed", seed)
     total_s = (
         checks.whole("viewers", viewers, 1, MOST_VIEWERS) * sum(clip.stimulus.duration_ms for clip in clips) / 1000
@@ -40,6 +33,19 @@ def simulate_audience(
         raise ValueError(
             f"samples_hz={samples_hz} makes {samples_hz * total_s:,.0f} samples; the limit is {MOST_SAMPLES:,}"
         )
+    return total_s
+
+
+def simulate_audience(
+    clips: Sequence[Clip],
+    model: Model,
+    viewers: int = 32,
+    seed: int = 0,
+    samples_hz: float | None = None,
+    sightings: list[WatchedClip] | None = None,
+) -> Corpus:
+    """If a list of `sightings` is given, what each clip held is added to it."""
+    total_s = check_size(clips, viewers, seed, samples_hz)
     extract(clips, model)
     fixations, samples = [], []
     with progress("Watching", total_s) as advance:

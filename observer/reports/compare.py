@@ -59,7 +59,7 @@ def write_report(result: "Comparison", folder: Path, cuts: int, slice_ms: float)
     if len(result.distributions):
         page.heading("Distributions")
         for k, (condition, table) in enumerate(result.distributions.groupby("condition", sort=False)):
-            _distributions(page, table, f"distributions{_suffix(k, condition)}", _prefix(condition))
+            overlaid_distributions(page, table, f"distributions{_suffix(k, condition)}", _prefix(condition))
     page.heading("Clips, from worst to best")
     for k, (condition, table) in enumerate(result.clips.groupby("condition", sort=False)):
         _clips(page, table, f"clips{_suffix(k, condition)}", _prefix(condition))
@@ -122,7 +122,7 @@ def _verdict(page: Page, measures: pd.DataFrame) -> None:
         page.text("With one viewer a clip in the reference, there is no human-against-human figure.", note=True)
 
 
-def _distributions(page: Page, table: pd.DataFrame, name: str, prefix: str) -> None:
+def overlaid_distributions(page: Page, table: pd.DataFrame, name: str, prefix: str) -> None:
     figure, axes = new_figure(3, 2)
     for panel, (quantity, (label, ticks)) in zip(axes, PANELS.items(), strict=True):
         for side, (_, colour) in reversed(SIDES.items()):

@@ -10,7 +10,7 @@ from observer.evaluation.comparison.distributions import histograms
 from observer.evaluation.event_rule import STATEMENT
 from observer.evaluation.likeness import ClipScore, Reference, features, joined, pool
 from observer.evaluation.scanpaths import Scanpaths
-from observer.reports.compare import MOST_CLIPS_DRAWN, SIDES, _distributions
+from observer.reports.compare import MOST_CLIPS_DRAWN, SIDES, overlaid_distributions
 from observer.reports.page import Page, literal, new_figure
 from observer.scoring import Scores
 
@@ -51,7 +51,7 @@ def write_evaluation_report(folder: Path, scores: Scores, difficulty: pd.DataFra
         CENTRE: [features(paths) for paths in baselines],
     }
     table = pd.concat([histograms(joined(found)).assign(side=side, condition="all") for side, found in shown.items()])
-    _distributions(page, table, "distributions", "")
+    overlaid_distributions(page, table, "distributions", "")
     _difficulty(page, difficulty)
     _clips(page, scores.clips)
     page.heading("Method")
