@@ -91,7 +91,8 @@ class Bench:
         for one in everything:
             gaze.update(np.c_[one.humans.xy_deg, one.humans.onset_ms, one.humans.duration_ms].tobytes())
             gaze.update(f"{one.clip.name}/{one.group}".encode())
-        self.inputs = provenance([one.clip for one in everything], model) | {"gaze_sha256": gaze.hexdigest()}
+        self.inputs = provenance([one.clip for one in everything], model)
+        self.inputs["gaze_sha256"] = gaze.hexdigest()
         made_by = [model.settings, sources(model.settings), sources(keys)]
         self.journal = Journal([design.to_dict(), made_by, self.inputs, vars(budget), seed, keys])
         self.scores: dict[str, pd.DataFrame] = {}

@@ -16,7 +16,7 @@ from observer.models import Model
 from observer.progress import progress
 from observer.scoring import predict
 from observer.studies import variants
-from observer.studies.bench import Bench, Fold
+from observer.studies.bench import Bench, Change, Fold
 from observer.studies.design import PlanSource
 from observer.studies.findings import Findings, decided
 
@@ -46,7 +46,10 @@ def run(
     factors = [checks.number("a factor", factor) for factor in bench.settings["factors"]]
     epochs, sizes = (sorted({checks.whole(key, n, 1) for n in bench.settings[key]}) for key in ("epochs", "examples"))
     bench.score(VIEWER, viewer := bench.fit(model))
-    entries = {BLIND: partial(variants.only_cues, variants.BLIND_CUES), "JOY reference": variants.joy}
+    entries: dict[str, Change] = {
+        BLIND: partial(variants.only_cues, variants.BLIND_CUES),
+        "JOY reference": variants.joy,
+    }
     bench.run([model] * len(viewer), entries)
     if entry is not None:
         bench.score("entry", [each.changed({"policy": policy}) for each in viewer])

@@ -1,11 +1,13 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 
+import observer
 from observer.commands.study import study
 from observer.evaluation.corpus import read_corpus
 from observer.evaluation.protocol.paired import rerun
@@ -75,6 +77,22 @@ def test_substitutes_that_miss_the_discs_lose_to_the_map_that_finds_them(corpus,
     assert gain(found, "substitutes", "other VLM") == pytest.approx(alike)
     assert alike < -0.1
     assert not found.tables["weights"].interest.any()
+
+
+def test_a_heat_map_network_stands_in_unless_it_saw_the_test_clip(corpus, viewer, tmp_path):
+    from transformers import ViTConfig, ViTModel
+
+    config = ViTConfig(hidden_size=8, num_hidden_layers=2, num_attention_heads=1, intermediate_size=8, image_size=64)
+    ViTModel(config).save_pretrained(tmp_path / "encoder")
+    people = read_corpus(corpus)
+    leaky = replace(people, stimuli=people.stimuli.assign(split=people.stimuli.split.to_numpy()[::-1]))
+    for name, gaze in {"sound": people, "leaky": leaky}.items():
+        observer.heatmap(gaze, encoder=str(tmp_path / "encoder"), epochs=1, out=tmp_path / name)
+    keys = dict(quick=True, objective="generation", matching_rounds=0, every_ms=1500, model=viewer())
+    bits = study("substitution", corpus, heatmap=tmp_path / "sound", **keys).findings.tables["scores"].prediction_bits
+    assert bits.nunique() == 5  # no map, the VLM's, the wrong frame's, the network's, and the semantics cue
+    with pytest.raises(LeakError, match="heat-map network's weights were trained on 'c4'"):
+        study("substitution", corpus, heatmap=tmp_path / "leaky", **keys)
 
 
 def test_the_protocol_study_takes_an_entry_and_shows_each_failure_beside_the_right_analysis(corpus, viewer, tmp_path):
