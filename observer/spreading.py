@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from observer.audience import simulate_audience
+from observer.audience import check_size, simulate_audience
 from observer.clips import Clip
 from observer.evaluation.corpus import Corpus
 from observer.models import Model
@@ -20,6 +20,7 @@ MOST_JOBS = 64  # past this, starting a job costs more than its clips do
 def spread_audience(
     mapper: Mapper, clips: Sequence[Clip], model: Model, viewers: int, seed: int, samples_hz: float | None
 ) -> tuple[Corpus, list[WatchedClip]]:
+    check_size(clips, viewers, seed, samples_hz)
     shares = np.array_split(np.arange(len(clips)), min(len(clips), MOST_JOBS))
     job = partial(_watch, model.settings, viewers, seed, samples_hz)
     corpora, sightings = zip(*mapper(job, [[clips[index] for index in share] for share in shares]), strict=True)

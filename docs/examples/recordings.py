@@ -18,7 +18,9 @@ def shell(line: str) -> None:
 
 
 write_study()
-shell("observer import exports stimuli=clips 'pattern=<viewer>_<stimulus>.csv' px_per_deg=16 out=study")
+shell(
+    "observer import exports stimuli=clips 'pattern=<viewer>_<stimulus>.csv' screen_px=320x180 px_per_deg=16 out=study"
+)
 add_splits("study")
 
 shell(f"observer watch study {PERCEPTION} viewers=8 report=false out=audience")

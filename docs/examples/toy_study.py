@@ -13,7 +13,7 @@ CLIPS = {"a": "train", "b": "train", "c": "train", "d": "dev"}
 
 
 def ball_px(clip: int, time_s: np.ndarray) -> np.ndarray:
-    angle = 1.7 * clip + 0.4 * time_s
+    angle = (0, 2.1, 4.2, 1)[clip] + 0.7 * time_s
     return (0.5 + 0.33 * np.c_[np.cos(angle), np.sin(angle)]) * SIZE_PX
 
 
@@ -46,7 +46,13 @@ def toy_corpus() -> str:
     """The study as a corpus with splits."""
     write_study()
     observer.import_recordings(
-        "exports", stimuli="clips", pattern="<viewer>_<stimulus>.csv", px_per_deg=16, report=False, out="study"
+        "exports",
+        stimuli="clips",
+        pattern="<viewer>_<stimulus>.csv",
+        screen_px="320x180",
+        px_per_deg=16,
+        report=False,
+        out="study",
     )
     add_splits("study")
     return "study"

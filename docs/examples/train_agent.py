@@ -9,14 +9,16 @@ from toy_study import toy_corpus
 import observer
 from observer.agents import GaussianAgentPolicy
 
-perception, steps = sys.argv[1] if sys.argv[1:] else "default", int(sys.argv[2]) if sys.argv[2:] else 8192
+perception, steps = sys.argv[1] if sys.argv[1:] else "default", int(sys.argv[2]) if sys.argv[2:] else 4096
 corpus = toy_corpus()
 env = gymnasium.make(
-    "observer:Viewing-v0", corpus=corpus, split="train", perception=perception, frame=False, grid=(5, 8), things=1
+    "observer:Viewing-v0", corpus=corpus, split="train", perception=perception, frame=False, grid=(3, 5)
 )
-network = {"net_arch": [32], "log_std_init": -1}
+env = gymnasium.wrappers.FilterObservation(env, ["maps"])
+# A linear agent that cares only for the next look is enough to follow a ball.
+network = {"net_arch": [], "log_std_init": -1}
 agent = PPO(
-    "MultiInputPolicy", env, 3e-3, n_steps=256, n_epochs=4, gamma=0.5, policy_kwargs=network, seed=0, device="cpu"
+    "MultiInputPolicy", env, 0.01, n_steps=256, n_epochs=4, gamma=0, policy_kwargs=network, seed=0, device="cpu"
 )
 
 

@@ -42,7 +42,7 @@ def test_own_cue_and_policy(example):
 
 def test_the_shell_takes_the_same_cue_and_policy(example, cli, clip, tmp_path):
     keys = ("watch", clip, "perception=light", "viewers=2", "report=false")
-    assert cli(*keys, "+policy.cues.red._target_=own_parts.Redness", "+policy.weights.red=3", "out=cue")[0] == 0
+    assert cli(*keys, "+policy.cues.red._target_=own_parts.Redness", "+policy.weights.red=10", "out=cue")[0] == 0
     assert pd.read_csv(tmp_path / "cue/fixations.csv").cue_red.max() > 1
     assert cli(*keys, "policy=own", "policy._target_=own_parts.NearestThing", "out=policy")[0] == 0
     assert not pd.read_csv(tmp_path / "policy/fixations.csv").filter(like="cue_").size

@@ -130,6 +130,10 @@ def test_a_bad_sweep_gets_one_line_and_leaves_nothing(cli, corpus, tmp_path, ove
     assert not [path for path in tmp_path.rglob("*") if path.name != "runs"]
 
 
+def test_a_launcher_is_not_silently_ignored(cli, corpus):
+    assert "only with -m" in cli("watch", corpus, "hydra/launcher=joblib")[2]
+
+
 def test_commas_part_jobs_only_in_a_sweep():
     assert quoted("prompts=a dog, a cat,null", sweeping=True) == "prompts='a dog','a cat',null"
     assert quoted("prompts=a dog, a cat") == "prompts='a dog, a cat'"
