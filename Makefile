@@ -14,7 +14,7 @@ run: .venv/installed
 	@$(BIN)/observer watch $${VIDEO:+"$$VIDEO"} $(ARGS)
 
 test: .venv/installed-dev
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OPENCV_FOR_THREADS_NUM=1 $(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
@@ -30,13 +30,14 @@ $(BIN)/python:
 	@$(PYTHON) -c "import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit('Python 3.11 to 3.13 is needed: make PYTHON=...')"
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
-# Two small runs follow the install, so that numba compiles now and not during the first real one.
+# Small runs follow the install, so that numba compiles now and not during the first real one.
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) ".[all]"
 	@echo "Compiling the simulation, which takes about a minute..."
 	@rm -rf .venv/warm-up
 	@$(BIN)/observer watch perception=light end=3 viewers=4 out=.venv/warm-up/gaze >/dev/null
 	@$(BIN)/observer evaluate .venv/warm-up/gaze perception=light viewers=4 report=false out=.venv/warm-up/scores >/dev/null
+	@$(BIN)/observer compare .venv/warm-up/gaze .venv/warm-up/gaze report=false out=.venv/warm-up/pair >/dev/null
 	@rm -rf .venv/warm-up
 	@touch $@
 
