@@ -11,7 +11,7 @@ holdout: images        # viewers is the published 85/15 split, whose validation 
 epochs: 10
 frozen_epochs: 10      # after these, the encoder learns too
 batch: 8
-learning_rate: 0.002
+learning_rate: 0.001
 encoder_learning_rate: 0.00001
 blur_deg: 0.7          # the SD of the Gaussian on each fixation in the targets
 device: auto           # auto, cpu, cuda or mps

@@ -17,7 +17,7 @@ from observer.perception.networks import IMAGENET_COLOURS, exact_revision, pretr
 
 TRANSFORMER_DEPTHS = (0.5, 0.75, 1.0)  # a transformer has one resolution, so its skips come from these depths
 WIDTH, NARROWEST = 64, 12
-DROPOUT = 0.1
+DROPOUT = 0.4  # of the encoder's channels; with less, a few hundred pictures are learned by heart
 
 
 def as_pixels(pictures: Sequence[np.ndarray], device: Any) -> Tensor:

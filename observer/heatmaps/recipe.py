@@ -1,4 +1,4 @@
-"""What a user may choose about training. The paper states the epochs; the other numbers were chosen on osie's dev."""
+"""What a user may choose about training."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,6 @@ class Recipe:
     epochs: int = 10
     frozen_epochs: int = 10
     batch: int = 8
-    learning_rate: float = 2e-3
+    learning_rate: float = 1e-3
     encoder_learning_rate: float = 1e-5
     blur_deg: float = 0.7

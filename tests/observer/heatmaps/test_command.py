@@ -32,7 +32,7 @@ def test_it_learns_what_the_centre_bias_cannot(trained):
 
 def test_the_rate_decays_as_a_cosine_and_validation_chooses_the_epoch(trained):
     table = trained.epochs[trained.epochs.part == "validation"]
-    assert table.learning_rate.tolist() == pytest.approx(0.001 * (1 + np.cos(np.pi * np.arange(6) / 6)))
+    assert table.learning_rate.tolist() == pytest.approx(0.0005 * (1 + np.cos(np.pi * np.arange(6) / 6)))
     assert table.loss[table.chosen].tolist() == [table.loss.min()]
 
 
