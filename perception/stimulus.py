@@ -30,13 +30,12 @@ class Stimulus:
         self._timeline = read_timeline(self.path)
         self.is_still = self._timeline.frames == 1
         self.fps = math.nan if self.is_still else 1000 * self._timeline.frames / self._timeline.duration_ms
-        whole_ms = (duration_ms or STILL_MS) if self.is_still else self._timeline.duration_ms
-        self.start_ms = float(start_ms)
-        self.duration_ms = min(
-            min(whole_ms, math.inf if end_ms is None else end_ms) - start_ms, duration_ms or math.inf
-        )
+        whole_ms = math.inf if self.is_still else self._timeline.duration_ms
+        asked_ms = min(min(whole_ms, math.inf if end_ms is None else end_ms) - start_ms, duration_ms or math.inf)
+        self.start_ms, self.duration_ms = float(start_ms), STILL_MS if asked_ms == math.inf else asked_ms
         if not (start_ms >= 0 and self.duration_ms > 0):
-            raise ValueError(f"start and end leave nothing of {self.path}, which lasts {whole_ms / 1000:g} s")
+            length = "" if self.is_still else f", which lasts {whole_ms / 1000:g} s"
+            raise ValueError(f"start and end leave nothing of {self.path}{length}")
         if self.duration_ms > LONGEST_MS:
             raise ValueError(f"duration_ms is over the limit of {LONGEST_MS // 3_600_000} hours")
         with opened(self.path) as (container, stream):

@@ -27,7 +27,7 @@ def test_on_the_built_in_scene_it_finds_the_faces_and_looks_at_them(monkeypatch)
 
 @pytest.fixture(scope="module")
 def people(shared):
-    corpus = read_corpus(shared / "corpora" / "hevc33").select(stimuli=["FourPeople"])
+    corpus = read_corpus(shared / "corpora" / "hevc33").select(stimuli=["Vidyo1"])
     return replace(corpus, stimuli=corpus.stimuli.assign(duration_ms=1500))
 
 

@@ -179,6 +179,7 @@ def test_a_still_is_shown_for_its_duration(tmp_path, name):
     path.write_bytes(cv2.imencode(path.suffix, quarters()[..., ::-1])[1])
     stimulus = Stimulus(path, duration_ms=700)
     assert stimulus.is_still and stimulus.duration_ms == 700 and Stimulus(path).duration_ms == 3000
+    assert Stimulus(path, 1000, end_ms=9000).duration_ms == Stimulus(path, 1000, duration_ms=8000).duration_ms == 8000
     assert all(same_picture(frame.astype(int), quarters()) for frame in stimulus.frames_at([0, 650]))
 
 
