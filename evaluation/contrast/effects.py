@@ -56,7 +56,8 @@ def margins(
     """Student's t half-widths, stacked in the order of OVER.
 
     Each separate interval misses the other's variance, so where both vary the two are too narrow even together. The
-    third adds the items' own variance to the participants', with Satterthwaite's degrees of freedom.
+    third adds the items' own variance to the participants', with Satterthwaite's degrees of freedom, and is never
+    narrower than either.
     """
     own = np.maximum(np.subtract(over_items, sampling), 0)
     freedom = [np.subtract(participants, 1.0), np.subtract(items, 1.0)]
@@ -66,7 +67,7 @@ def margins(
     freedom.append(np.fmax(joint, np.minimum(*freedom)))
     variances = over_participants, over_items, both
     widths = [stdtrit(df, (1 + confidence) / 2) * np.sqrt(v) for df, v in zip(freedom, variances, strict=True)]
-    return np.array(np.broadcast_arrays(*widths))
+    return np.array(np.broadcast_arrays(*widths[:2], np.maximum(np.maximum(*widths[:2]), widths[2])))
 
 
 def cells_of(trials: pd.DataFrame, outcome: str, condition: str, items: list[str]) -> np.ndarray:

@@ -14,14 +14,17 @@ ITEM_SD = 0.3  # of the planted effect between items, in SDs of a trial
 PLANTED = {"nothing": (0.0, 0.0), "item effects that average zero": (0.0, ITEM_SD), "0.5 SD": (0.5, ITEM_SD)}
 
 
-def experiment(pool: np.ndarray, participants: int, design: str, rng: np.random.Generator) -> np.ndarray:
-    """Cells from a pool's (..., viewers, items, 2). Nobody sees an item twice, since the story would be known.
+def assigned(pool: np.ndarray, design: str) -> np.ndarray:
+    """A pool's (..., viewers, items, 2) cells, such that nobody sees an item twice, when the story would be known.
 
     `between` gives each participant one condition. `within` gives them half the items in each, in two lists.
     """
-    condition = (np.arange(participants)[:, None] + np.arange(pool.shape[-2]) * (design == "within")) % 2
-    drawn = np.take(pool, rng.integers(pool.shape[-3], size=participants), -3)
-    return np.where(condition[..., None] == [0, 1], drawn, np.nan)
+    condition = (np.arange(pool.shape[-3])[:, None] + np.arange(pool.shape[-2]) * (design == "within")) % 2
+    return np.where(condition[..., None] == [0, 1], pool, np.nan)
+
+
+def experiment(pool: np.ndarray, participants: int, design: str, rng: np.random.Generator) -> np.ndarray:
+    return assigned(np.take(pool, rng.integers(pool.shape[-3], size=participants), -3), design)
 
 
 def planted_effects(baseline: np.ndarray, participants: int, rule: Rule, repeats: int, seed: int = 0) -> pd.DataFrame:

@@ -48,20 +48,20 @@ def _panels(count: int) -> tuple[Any, Any]:
 
 def _effects(page: Page, found: "Findings") -> None:
     table, plan = found.tables["effects"], found.plan
-    planned = {one.name: f"{one.better}{', primary' * one.primary}" for one in plan.outcomes}
     page.heading("The effect of knowing")
-    shown = {"Outcome": table.outcome.map(OUTCOMES), "Expected": table.outcome.map(planned)}
+    names = {"Outcome": table.outcome.map(OUTCOMES)}
     if found.compared:
-        shown["Of"] = table.source if found.human else table.source.replace("people", "corpus")
-    shown |= dict(zip(CONDITIONS, (table.neither_knows, table.viewer_knows), strict=True))
-    for over in OVER:
-        shown[f"Over {over}"] = list(map(with_interval, table.effect, table[f"{over}_low"], table[f"{over}_high"]))
+        names["Of"] = table.source if found.human else table.source.replace("people", "corpus")
+    shown = names | dict(zip(CONDITIONS, (table.neither_knows, table.viewer_knows), strict=True))
+    shown["Expected"] = table.outcome.map({one.name: one.better + ", primary" * one.primary for one in plan.outcomes})
     shown["Items agreeing"] = table.items_agreeing.astype(str) + "/" + table["items"].astype(str)
     shown["Resolved"] = table.resolved.map({True: "yes", False: "no"})
     if found.compared:
         shown["Verdict"] = table.verdict.where(table.source == "model", "")
-    caption = f"The difference between the conditions in the shared scene, with {plan.rule.confidence:.0%} intervals."
-    page.table(pd.DataFrame(shown), caption)
+    page.table(pd.DataFrame(shown), "Means in the shared scene.")
+    for over in OVER:
+        names[f"Over {over}"] = list(map(with_interval, table.effect, table[f"{over}_low"], table[f"{over}_high"]))
+    page.table(pd.DataFrame(names), f"The difference that knowing makes, with {plan.rule.confidence:.0%} intervals.")
 
 
 def _scene(page: Page, found: "Findings") -> None:
@@ -129,7 +129,7 @@ def _power(page: Page, found: "Findings") -> None:
         "The corpus is taken as a pilot for a larger experiment of its own design. A pilot's effect is uncertain, and "
         "too large if it was chosen for being clear, so plan for half of it where you can."
         if found.compared
-        else f"There is no pilot with people. In its place, {found.plan.settings['participants']} simulated "
+        else f"There is no pilot with people. In its place, {found.viewers} simulated "
         "participants at the assumed gain each saw half the items in each condition. People may well need more."
     )
     figure, axes = _panels(table.outcome.nunique())

@@ -5,7 +5,7 @@ import pandas as pd
 
 from observer.evaluation.contrast.effects import OVER, Effect, cells_of, effect_of
 from observer.evaluation.contrast.matching import NO_VERDICT, at_gains, match
-from observer.evaluation.contrast.planted import experiment, planted_effects, planted_gains
+from observer.evaluation.contrast.planted import assigned, planted_effects, planted_gains
 from observer.evaluation.contrast.power import power_table, sample_sizes
 from observer.evaluation.protocol.plan import Plan
 
@@ -24,9 +24,7 @@ def analysed(
         chosen = np.full(len(items), settings["gains"].index(settings["assumed_gain"]))
         effects = {"model": {name: effect_of(at_gains(model[name], chosen)) for name in names}}
         verdicts, decision, participants = dict.fromkeys(names, NO_VERDICT), NO_VERDICT, settings["participants"]
-        rng = np.random.default_rng(seed)
-        pilot = experiment(np.array([stand_ins[name][1] for name in names]), participants, "within", rng)
-        pilots = dict(zip(names, map(effect_of, pilot), strict=True))
+        pilots = {name: effect_of(assigned(stand_ins[name][1], "within")) for name in names}
     else:
         cells = {name: cells_of(people, name, "informed", items) for name in names}
         chosen, pilots, fitted, verdicts, decision = match(cells, model, fold, folds.fitted_on.to_numpy(), plan)

@@ -1,8 +1,7 @@
 """The study, top to bottom: simulate every gain on every edit, then leave the rest to the statistics on tables."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -82,7 +81,8 @@ def run(
     with progress("Watching", len(edits)) as advance:
         for edit in edits:
             audiences = partial(Audience, edit, model, seed=seed, influence=influence)
-            parts.append(pd.DataFrame(journal.once(partial(_trials, audiences, corpus, viewers, settings))))
+            own = corpus.select(stimuli=[edit.clip.name])
+            parts.append(pd.DataFrame(journal.once(partial(_trials, audiences, own, viewers, settings))))
             advance(1)
     tables = analysed(pd.concat(parts, ignore_index=True), people, folds, fixed, seed)
     shown = []
@@ -113,11 +113,13 @@ def _folds(edits: Sequence[Edit], corpus: Corpus, count: int, seed: int) -> pd.D
     return table
 
 
-def _trials(audiences: Any, people: Corpus, viewers: int, settings: dict[str, Any]) -> dict[str, list]:
+def _trials(
+    audiences: Callable[[np.ndarray], Audience], people: Corpus, viewers: int, settings: dict[str, Any]
+) -> dict[str, list]:
     """One edit's outcomes: the model's at every gain, and other viewers' who stand in for people in the checks."""
     parts = []
     for source, first, gains in (("model", 0, settings["gains"]), ("stand-in", viewers, [0, settings["assumed_gain"]])):
-        audience: Audience = audiences(first + np.arange(viewers))
+        audience = audiences(first + np.arange(viewers))
         gaze = _as_corpus(audience.edit, audience.fixations(gains), viewers, len(gains))
         assert gaze.trials is not None
         found = trial_outcomes(like_recording(gaze, people, audience.seed), [audience.edit])
@@ -138,8 +140,9 @@ def _as_corpus(edit: Edit, fixations: pd.DataFrame, viewers: int, gains: int = 1
 
 
 def _joined(parts: Sequence[Corpus]) -> Corpus:
-    tables = {name: [getattr(part, name) for part in parts] for name in ("stimuli", "fixations", "trials")}
-    return replace(parts[0], **{name: pd.concat(own, ignore_index=True) for name, own in tables.items()})  # type: ignore[arg-type]
+    tables = ([getattr(part, name) for part in parts] for name in ("stimuli", "fixations", "trials"))
+    stimuli, fixations, trials = (pd.concat(own, ignore_index=True) for own in tables)
+    return Corpus(stimuli, fixations, trials=trials)
 
 
 def _story_text(edit: Edit) -> str:
