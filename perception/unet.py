@@ -33,6 +33,7 @@ class Encoder(nn.Module):
         import transformers
 
         local, colours = Path(name).is_dir(), IMAGENET_COLOURS
+        model: Any = None
         if random and not local and name in transformers.CONFIG_MAPPING:
             config = transformers.AutoConfig.for_model(name)
         else:

@@ -52,8 +52,8 @@ def write_scores_report(
 def _with_interval(row: pd.Series, key: str) -> str | None:
     if pd.isna(row[key]):
         return None
-    low, high = row[f"{key}_low"], row[f"{key}_high"]
-    return f"{row[key]:.2f}" + f" ({low:.2f} to {high:.2f})" * bool(low < high)
+    margin = row[f"{key}_high"] - row[key]
+    return f"{row[key]:.2f}" + f"\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}{margin:.2f}" * bool(margin > 0)
 
 
 def overlaid(rgb: np.ndarray, density: np.ndarray) -> np.ndarray:

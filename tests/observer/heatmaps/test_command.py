@@ -11,7 +11,7 @@ import torch
 import yaml
 from safetensors.torch import load_file
 
-from observer import heatmap
+from observer import heatmap, load_model
 from observer.evaluation.corpus import read_corpus
 from observer.perception.heatmap import Heatmap
 from observer.perception.unet import Encoder
@@ -108,6 +108,12 @@ def test_as_a_cue_it_draws_the_viewer_to_the_spot(cli, trained, spots, tmp_path)
         places = read_corpus(tmp_path / str(weight)).fixations[["x_px", "y_px"]]
         near[weight] = (np.linalg.norm(places - spot, axis=1) < 30).mean()
     assert near[2] > near[0] + 0.3
+
+
+def test_a_viewer_knows_what_its_cue_was_trained_on(trained):
+    cue = {"_target_": "observer.perception.heatmap.HeatmapCue", "path": str(trained.out)}
+    model = load_model(perception="light", maps={"heatmap": cue}, policy={"weights": {"heatmap": 1}})
+    assert model.trained_on >= set(Heatmap(trained.out).record.trained_on)
 
 
 def test_report_opens(trained, open_page):
