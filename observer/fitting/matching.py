@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from observer.evaluation.event_rule import MERGE_DEG
 from observer.evaluation.likeness import Scanpaths, apply_event_rule
 from observer.held import landing_features
 from observer.models import Model
@@ -129,15 +130,19 @@ def _prior(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, 
     # Features that exist only at the point of choice, such as a story's state, keep their likelihood fit.
     slots = [(term, name) for term, rule in prior.terms.items() for name in rule if name in humans]
 
+    # The event rule merges most smaller saccades away, so their count says nothing about the first knot.
+    humans, made = (table[table.scale > 4 * amplitude_scale(MERGE_DEG)] for table in (humans, made))
+
     def moments(table: pd.DataFrame) -> np.ndarray:
         state = table.assign(duration=table.own_duration)
         terms = [table[f"basis{KNOTS + TERMS.index(term)}"] * state[name] for term, name in slots]
-        return np.column_stack([*(table[f"basis{knot}"] for knot in range(KNOTS)), *terms])
+        return np.column_stack([*(table[f"basis{knot}"] for knot in range(1, KNOTS)), *terms])
 
     wanted, got = moments(humans), moments(made)
     gap = wanted.mean(0) - np.average(got, 0, made.weight)
     covariance = (np.cov(wanted.T) + np.cov(got.T)) / 2
-    step = DAMPING * np.linalg.solve(covariance + (1e-3 + 10 / len(humans)) * np.eye(len(gap)), gap)
+    step = DAMPING * np.linalg.solve(covariance + (3e-3 + 10 / len(humans)) * np.eye(len(gap)), gap)
+    step = np.r_[step[0], step]
     changes = {
         f"motor.prior.terms.{term}.{name}": prior.terms[term][name] + step[KNOTS + k]
         for k, (term, name) in enumerate(slots)
@@ -150,7 +155,7 @@ def _population(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[
     changes = {}
     for statistic, key in TRAITS.items():
         group, part, name = key.split(".")
-        spread = model.settings[group][part].get(name, 0)
+        spread = model.settings[group].get(part, {}).get(name, 0)
         if spread > 0 and min(table.viewer.nunique() for table in (humans, made)) >= 5:
             ratio = np.sqrt(_between_viewers(humans, statistic) / _between_viewers(made, statistic))
             changes[key] = np.clip(spread * np.clip(ratio, 0.5, 2) ** DAMPING, 0.01, WIDEST_SPREAD)
