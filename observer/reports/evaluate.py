@@ -56,7 +56,7 @@ def write_evaluation_report(folder: Path, scores: Scores, difficulty: pd.DataFra
     _clips(page, scores.clips)
     page.heading("Method")
     page.text(f"One event rule was applied to the model and the humans. {STATEMENT}")
-    page.text("For intervals, map and scanpath measures, run `observer watch` on the corpus, then `observer compare`.")
+    page.text("The watch and compare commands add intervals, and measures of maps and of scanpaths.")
     return page.write()
 
 
@@ -82,7 +82,7 @@ def _prediction(page: Page, scores: Scores) -> None:
 def _generation(page: Page, scores: Scores, baselines: list[Scanpaths]) -> None:
     page.heading("Generation: does it behave like people?")
     columns = {"Measure": list(GENERATION.values())}
-    figures = {"Candidate, all viewers": scores.generation}
+    figures = {"Whole audience": scores.generation}
     halved = [found for pair in zip(scores.simulated, baselines, strict=True) if (found := _against_half(*pair))]
     for side, (label, _) in SIDES.items() if halved else ():
         figures[label] = pool(clip[side] for clip in halved)
@@ -91,7 +91,7 @@ def _generation(page: Page, scores: Scores, baselines: list[Scanpaths]) -> None:
         centre["audience_bits_over_uniform"] -= centre["audience_bits"]
         centre["audience_bits"] = 0.0
     table = pd.DataFrame(columns | {label: [found[name] for name in GENERATION] for label, found in figures.items()})
-    caption = "The model follows its own trajectory. The first column scores all its viewers against all the humans"
+    caption = "The model follows its own trajectory. “Whole audience” scores all its viewers against all the humans"
     caption += f", whose return rate is {scores.generation['human_return_rate']:.2f}."
     if halved:
         caption += " The others are at equal sample sizes, each against the same half of the humans."
@@ -139,6 +139,7 @@ def _clips(page: Page, clips: pd.DataFrame) -> None:
         figure, axes = new_figure(len(panels), 1, (4, 1 + 0.2 * len(drawn)))
         for panel, key in zip(axes, panels, strict=True):
             panel.barh(range(len(drawn)), drawn[key], color=SIDES[CANDIDATE][1])
+            panel.locator_params(axis="x", nbins=5)
             panel.axvline(0, color=SIDES[CENTRE][1])
             names = [literal(name[:28]) if panel is axes[0] else "" for name in drawn.stimulus]
             panel.set_yticks(range(len(drawn)), names)

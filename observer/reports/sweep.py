@@ -54,7 +54,7 @@ def _plot(page: Page, table: pd.DataFrame, swept: list[str]) -> None:
             style = {"marker": marker, "linewidth": float(joined), "label": literal(label) * (panel is axes[0])}
             (line,) = panel.plot(jobs[PREDICTION], jobs[key], **style)
             for text, *place in jobs[[along, PREDICTION, key]].to_numpy() if len(table) <= MOST_LABELS else ():
-                beside = {"xytext": (5, 4), "textcoords": "offset points", "color": line.get_color()}
+                beside = {"xytext": (6, -9), "textcoords": "offset points", "color": line.get_color()}
                 panel.annotate(literal(str(text)[-20:]), place, fontsize=8, **beside)
         panel.set(xlabel=SHOWN[PREDICTION][1], ylabel=SHOWN[key][1])
         panel.margins(0.1)
