@@ -1,17 +1,16 @@
 """Rewrite the default viewer's tables in docs/levy.md and docs/topology.md: python benchmarks/shape_results.py DATA"""
 
-import re
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from doc_tables import markdown, rewrite
 
 import observer
 from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.events import with_fixations
 
-DOCS = Path(__file__).parents[1] / "docs"
 CORPORA = ("lund2013", "costela_hollywood")
 VIEWERS = 12
 TOPOLOGY = {"rate_hz": 120, "window_ms": 5000, "sensitivity": False}
@@ -65,15 +64,8 @@ def topology_rows(name: str, model: Corpus, people: Corpus) -> list[list[str]]:
     return rows
 
 
-def rewrite(page: str, head: str, rows: list[list[str]]) -> None:
-    names = head.split(", ")
-    table = "\n".join(f"| {' | '.join(row)} |" for row in [names, ["---"] * len(names), *rows])
-    marked = re.compile(r"(<!-- shape_results -->\n).*?(<!-- /shape_results -->)", re.DOTALL)
-    text, count = marked.subn(lambda found: f"{found[1]}{table}\n{found[2]}", (DOCS / page).read_text(encoding="utf-8"))
-    if count != 1:
-        sys.exit(f"docs/{page} must have one pair of shape_results marks")
-    (DOCS / page).write_text(text, encoding="utf-8")
-    print(table)
+def write_table(page: str, head: str, rows: list[list[str]]) -> None:
+    rewrite(page, "shape_results", markdown([dict(zip(head.split(", "), row, strict=True)) for row in rows]))
 
 
 def main(data: Path) -> None:
@@ -84,8 +76,8 @@ def main(data: Path) -> None:
         model = replace(observer.watch(people, viewers=VIEWERS, samples_hz=500).corpus, root=None)
         steps += levy_rows(name, model, people)
         shapes += topology_rows(name, model, people)
-    rewrite("levy.md", "corpus, steps between, gaze, median, turns back, slope, exponent, verdict", steps)
-    rewrite(
+    write_table("levy.md", "corpus, steps between, gaze, median, turns back, slope, exponent, verdict", steps)
+    write_table(
         "topology.md", "corpus, people against, features, random samples, new viewers, new stimuli, both new", shapes
     )
 

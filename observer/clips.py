@@ -32,7 +32,7 @@ class Clip:
     def row(self) -> dict[str, Any]:
         """Its row of stimuli.csv."""
         geometry, stimulus = self.geometry, self.stimulus
-        row = {"stimulus": self.name, "file": str(stimulus.path.resolve())}
+        row: dict[str, Any] = {"stimulus": self.name, "file": str(stimulus.path.resolve())}
         row |= {"width_px": geometry.width_px, "height_px": geometry.height_px, "fps": round(stimulus.fps, 3)}
         row |= {"duration_ms": stimulus.duration_ms, "px_per_deg": float(np.sqrt(geometry.px_per_deg.prod()))}
         if geometry.px_per_deg_x != geometry.px_per_deg_y:
@@ -61,7 +61,8 @@ def clips_of(corpus: Corpus) -> list[Clip]:
         if abs(stimulus.width_px * row.height_px / (stimulus.height_px * row.width_px) - 1) > SHAPE_TOLERANCE:
             sizes = f"{stimulus.width_px}x{stimulus.height_px}, but stimuli.csv says {row.width_px:g}x{row.height_px:g}"
             raise ValueError(f"{stimulus.path} is {sizes}")
-        geometry = Geometry(int(row.width_px), int(row.height_px), *map(float, scales.loc[row.stimulus]))
+        across, down = scales.loc[row.stimulus]
+        geometry = Geometry(int(row.width_px), int(row.height_px), float(across), float(down))
         clips.append(Clip(row.stimulus, stimulus, geometry))
     return clips
 

@@ -27,7 +27,7 @@ class Gaze:
 
     def scanpaths(self) -> Scanpaths:
         made = self.foveations
-        columns = (made[name] for name in ("row", "onset_ms", "duration_ms", "mean_deg"))
+        columns = made["row"], made["onset_ms"], made["duration_ms"], made["mean_deg"]
         return Scanpaths.from_arrays(*columns, self.size_deg, self.clip_ms)
 
 

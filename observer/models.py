@@ -17,7 +17,15 @@ from observer.policies.protocol import Policy
 from observer.settings import MODEL_KEYS, build, composed, leaves, sources, unknown_key, updated
 
 GROUPS = ("perception", "motor", "policy", "preset")
-NUMERIC = ("motor.", "gate.", "policy.weights.", "policy.spread.", "policy.strengths.", "policy.modulation.")
+NUMERIC = (
+    "motor.",
+    "gate.",
+    "policy.weights.",
+    "policy.spread.",
+    "policy.roaming.",
+    "policy.strengths.",
+    "policy.modulation.",
+)
 SIGNED = ("motor.prior.amplitude", "motor.prior.terms.", "motor.timing.tempo.", *NUMERIC[-2:])
 LARGEST = 1e4
 LOGARITHMS, LARGEST_LOGARITHM = ("motor.timing.slowing", "motor.timing.spread", "policy.spread."), 5

@@ -26,7 +26,8 @@ class Scores(NamedTuple):
 
     def headline(self) -> str:
         told, made = self.prediction, self.generation
-        prediction = f"{told['bits_over_uniform']:.2f} bits per fixation over uniform, {told['bits_over_centre']:.2f} over centre bias"
+        over_uniform, over_centre = told["bits_over_uniform"], told["bits_over_centre"]
+        prediction = f"{over_uniform:.2f} bits per fixation over uniform, {over_centre:.2f} over centre bias"
         return (
             f"Prediction: {prediction if told['fixations'] else 'none, as this policy gives no density'}.\n"
             f"Generation: {made['audience_bits']:.2f} audience bits over centre bias; KS {made['duration_ks']:.3f} for "

@@ -1,6 +1,5 @@
 """Clips together with the people who watched them, prepared once for many fits and scores."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise

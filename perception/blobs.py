@@ -24,5 +24,5 @@ class Blobs:
             y, x = np.nonzero(peak & (strength > 3))
             for index in np.argsort(-strength[y, x], kind="stable")[:PEAKS_PER_SCALE]:
                 found.append((-strength[y[index], x[index]], x[index] + 0.5, y[index] + 0.5, 4 * scale, 4 * scale))
-        boxes = np.array(sorted(found), np.float32).reshape(-1, 5)[:, 1:] / np.float32([columns, rows] * 2)
+        boxes = np.array(sorted(found), np.float32).reshape(-1, 5)[:, 1:] / np.array([columns, rows] * 2, np.float32)
         return Proposals(boxes, np.zeros((len(boxes), 0), np.float32))

@@ -9,7 +9,7 @@ from observer.perception.flow import sample
 def box_means(values: np.ndarray, boxes: np.ndarray, share: float = 1.0) -> np.ndarray:
     """(boxes, channels) means of a (rows, columns, channels) map over the middle `share` of each box's sides."""
     rows, columns = values.shape[:2]
-    cells = np.float32([columns, rows])
+    cells = np.array([columns, rows], np.float32)
     half = np.maximum(boxes[:, 2:] * share * cells, 1) / 2
     low = np.clip(boxes[:, :2] * cells - half, 0, cells - 1)
     high = np.clip(boxes[:, :2] * cells + half, low + 1, cells)

@@ -31,7 +31,7 @@ class EntityEvidence(Evidence):
     def __init__(self, of: Evidence, boxes: np.ndarray) -> None:
         super().__init__(of.stimulus, of.geometry, of.perception)
         self.boxes, stimulus = np.ascontiguousarray(boxes, np.float32), of.stimulus
-        made_by: list[Any] = [EVIDENCE_VERSION, hashlib.sha256(self.boxes).hexdigest(), boxes.shape]
+        made_by: list[Any] = [EVIDENCE_VERSION, hashlib.sha256(self.boxes.tobytes()).hexdigest(), boxes.shape]
         identity = {"file": stimulus.sha256, "start_ms": stimulus.start_ms, "made_by": made_by}
         self._measured = Entry(identity, f"{stimulus.path.name} (entities)", len(boxes), self._measure)
 

@@ -85,12 +85,12 @@ class Extractor:
             if "patches" in state:
                 ahead = sample(state["patches"], cell_centres(*grid) - LEAD_TICKS * motion.arriving)
                 layers["patches"] = self.readout.weigh("patch", ahead, look.activity)[None]
-        sides = np.float32(grid[::-1]) / np.sqrt(np.prod(grid))
+        sides = np.array(grid[::-1], np.float32) / np.sqrt(np.prod(grid))
         return {
             "regions": _plain(regions),
             "flow": motion.arriving.astype(np.float16),
             "surface": surface(look.rgb, grid).astype(np.float16),
-            "scene_speed": np.float32([np.linalg.norm(motion.arriving * sides, axis=-1).mean()]),
+            "scene_speed": np.array([np.linalg.norm(motion.arriving * sides, axis=-1).mean()], np.float32),
             "cut_tick": state["cut_tick"],
             **{LAYER + name: np.minimum(layer, 6e4).astype(np.float16) for name, layer in layers.items()},
         }

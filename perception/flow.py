@@ -36,7 +36,7 @@ def shrink(picture: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
 
 def sample(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Bilinear values at (h, w, 2) places given in shares of the picture."""
-    pixels = (places * np.float32(picture.shape[1::-1]) - 0.5).astype(np.float32)
+    pixels = (places * np.array(picture.shape[1::-1], np.float32) - 0.5).astype(np.float32)
     return cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
@@ -51,7 +51,7 @@ class DisFlow:
         """`before` and `now` are grey byte pictures."""
         if np.array_equal(before, now):
             return Motion.none(now.shape, grid)
-        size_px = np.float32(now.shape[::-1])
+        size_px = np.array(now.shape[::-1], np.float32)
         leaving = shrink(self._search.calc(before, now, None), grid) / size_px
         arriving = -shrink(self._search.calc(now, before, None), grid) / size_px
         centres = cell_centres(*grid)

@@ -62,7 +62,7 @@ def _features(
         change = min(abs(now[0] - before[0]) / 0.2, 1.0)
         area_deg2, velocity = size_deg[0] * size_deg[1], velocity_deg_s[index[v], row, column]
         table[0, v], table[1, v], table[2, v] = clutter, uncertainty, change
-        table[3, v] = (clutter + uncertainty + change) / 3
+        table[3, v] = 0.7 * clutter + 0.15 * (uncertainty + change)  # of the three, clutter lengthens fixations most
         table[4, v] = math.log1p(interest * area_deg2) / 4
         table[5, v] = math.log1p(math.hypot(velocity[0], velocity[1]) / 4)
         table[6, v] = math.log1p(scene_speed_deg_s[index[v]] / 2)

@@ -45,7 +45,7 @@ class LiteralRoute:
             seen = foveate(self.frames.at(shown), gaze_deg * geometry.px_per_deg, geometry.px_per_deg.mean())
             look = extractor.scanner.look(shrink(seen, tuple(CELL_PX * cells for cells in window.grid)), state)
         # Names of tracks come from the whole clip, since one picture cannot say what was there before.
-        tracked, known = empty(window.things.shape[1]), window.things[tick - window.first_tick]
+        tracked, known = empty(window.slots), window.things[tick - window.first_tick]
         tracked["track"], tracked["box"] = known["track"], known["box_deg"] / np.tile(window.size_deg, 2)
         keyframe = shrink(seen, keyframe_size(geometry.width_px, geometry.height_px)[::-1])
         return extractor.glance(Look(look.rgb, look.motion, look.layers, look.activity, keyframe), tracked, UNTRACKED)

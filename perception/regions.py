@@ -103,11 +103,11 @@ def carry(regions: np.ndarray, motion: Motion) -> np.ndarray:
 def measure(regions: np.ndarray, rgb: np.ndarray) -> None:
     """Fill in what the gate needs to know: contrast, and the spacing that decides crowding."""
     boxes, light = regions["box"], cv2.pyrDown(rgb).astype(np.float32) / 255
-    surround = boxes * np.float32([1, 1, 1.3, 1.3])
+    surround = boxes * np.array([1, 1, 1.3, 1.3], np.float32)
     mean, square = box_means(light, surround), box_means(light * light, surround)
     # The Michelson contrast of a grating with this RMS, in the best colour channel; the 0.05 is a screen's flare.
     regions["contrast"] = np.minimum(np.sqrt(2 * np.maximum(square - mean**2, 0).max(1)) / (mean.mean(1) + 0.05), 1)
-    sides = np.float32(rgb.shape[1::-1]) / np.sqrt(np.prod(rgb.shape[:2]))
+    sides = np.array(rgb.shape[1::-1], np.float32) / np.sqrt(np.prod(rgb.shape[:2]))
     apart = np.linalg.norm((boxes[:, None, :2] - boxes[:, :2]) * sides, axis=-1)
     # A part or a duplicate of a thing does not crowd it, nor does something of quite another size.
     sizes = np.log2(areas(boxes) + 1e-9)

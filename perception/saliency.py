@@ -7,7 +7,9 @@ import numpy as np
 
 from observer.perception.flow import Motion, shrink
 
-OPPONENTS = np.float32([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [-0.5, -0.5, 1]]) / 255  # intensity, red-green, blue-yellow
+OPPONENTS = (
+    np.array([[1 / 3, 1 / 3, 1 / 3], [1, -1, 0], [-0.5, -0.5, 1]], np.float32) / 255
+)  # intensity, red-green, blue-yellow
 OCTAVES = (48.0, 24.0, 12.0, 6.0)  # of pyramid levels 1 to 4, in cycles across the picture's mean side
 STATIC_SHARE, MOTION_SHARE = 0.5, 0.25  # beside flicker, which predicts gaze in video best
 
@@ -40,7 +42,9 @@ class Saliency:
 def own_speed(motion: Motion) -> np.ndarray:
     """Speed relative to the camera, in picture sides per tick. Flow is trusted only where the picture changed."""
     rows, columns = motion.arriving.shape[:2]
-    relative = (motion.arriving - motion.camera) * np.float32([columns, rows]) / np.float32(np.sqrt(rows * columns))
+    relative = (
+        (motion.arriving - motion.camera) * np.array([columns, rows], np.float32) / np.float32(np.sqrt(rows * columns))
+    )
     change = shrink(np.abs(motion.change), (rows, columns))
     return np.hypot(relative[..., 0], relative[..., 1]) * change / (change + 0.01)
 

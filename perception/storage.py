@@ -15,7 +15,7 @@ CHECKSUM = "crc32"
 def _checksum(arrays: Mapping[str, np.ndarray]) -> int:
     total = 0
     for name, array in sorted(arrays.items()):
-        total = zlib.crc32(array, zlib.crc32(f"{name} {array.shape} {array.dtype}".encode(), total))
+        total = zlib.crc32(array.data, zlib.crc32(f"{name} {array.shape} {array.dtype}".encode(), total))
     return total
 
 

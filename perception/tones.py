@@ -6,7 +6,7 @@ import numpy as np
 PQ, HLG = 16, 18  # transfer characteristics, as ITU-T H.273 numbers them
 WHITE_NITS = 203.0  # diffuse white, after ITU-R BT.2408
 KNEE = 0.6  # of white; brighter light is squeezed into what is left
-WIDE_TO_709 = np.float32([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]])
+WIDE_TO_709 = np.array([[1.6605, -0.5876, -0.0728], [-0.1246, 1.1329, -0.0083], [-0.0182, -0.1006, 1.1187]], np.float32)
 BACKDROP = 128
 
 

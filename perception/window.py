@@ -49,6 +49,7 @@ class Window:
         self.next_cut_ms = cuts_ms[np.searchsorted(cuts_ms, self.last_cut_ms, "right")]
         regions = arrays["regions"].view(REGION)[..., 0]
         self.things = things = np.zeros(regions.shape, THING)
+        self.slots: int = len(things[0])
         for name in ("track", "label", "score", "interest"):
             things[name] = regions[name]
         things["recognised"] = 1
@@ -89,7 +90,7 @@ class Window:
         """
         _, detected, recognised = self.chances(index, gaze_deg)
         ages_s = np.minimum(time_ms - (index + self.first_tick) * TICK_MS, 2 * TICK_MS) / 1000
-        things = np.zeros((len(index), self.things.shape[1]), THING)
+        things = np.zeros((len(index), self.slots), THING)
         _admit(self.things, index, ages_s, luck(self._optics[5, index]), detected, recognised, things)
         cells = np.minimum(gaze_deg[:, ::-1] / self.size_deg[::-1] * self.grid, np.subtract(self.grid, 1)).astype(
             np.int64

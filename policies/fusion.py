@@ -54,7 +54,7 @@ class Mixture:
         return {cue: mass / (sum(masses.values()) + 1e-30) for cue, mass in masses.items()}
 
 
-FUSIONS = {"product": Product, "mixture": Mixture}
+FUSIONS: dict[str, type[Product] | type[Mixture]] = {"product": Product, "mixture": Mixture}
 
 
 def at_cells(values: np.ndarray, cells: np.ndarray) -> np.ndarray:

@@ -32,7 +32,8 @@ class WeightedPolicy:
 
     `strengths` weigh a cue's terms against each other, and `spread` is the SD of the viewers' log factors. A weight
     with no cue of its name reads the map of that name. Each of `states` is a callable `(percept, eye) -> features`
-    that adds to what modulation can use; like a cue, it may have `reset(viewers)`.
+    that adds to what modulation can use; like a cue, it may have `reset(viewers)`. `roaming` scales every weight by
+    `factor` for a `share` of the time, in spells of `spell_ms`.
     """
 
     def __init__(
@@ -48,11 +49,13 @@ class WeightedPolicy:
         motor_prior: bool = True,
         anchored: bool = True,
         wiped_by_cuts: bool = True,
+        roaming: Mapping[str, float] | None = None,
     ) -> None:
         if fusion not in FUSIONS:
             raise ValueError(f"policy.fusion must be one of {', '.join(FUSIONS)}, not {fusion!r}")
         if unweighted := set(cues) - set(weights):
             raise ValueError(f"the cue {min(unweighted)!r} has no weight; add +policy.weights.{min(unweighted)}=1")
+        self.roaming = {"share": 0.0, "factor": 1.0, "spell_ms": 1000.0, **(roaming or {})}
         self.cues = {name: cues[name] if name in cues else Layers([name]) for name in weights}
         self.weights, self.strengths, self.spread, self.states = weights, strengths or {}, spread or {}, states or {}
         self.modulation = {cue: (modulation or {}).get(cue, {}) if state_dependent else {} for cue in weights}
@@ -85,6 +88,10 @@ class WeightedPolicy:
         for column, feature, slopes in self._own_slopes:
             log_factors[:, column] += slopes[eye.rows] * features[feature]
         weights = self._own_weights[eye.rows] * np.exp(log_factors)
+        if self.roaming["share"]:
+            spells = eye.time_ms / max(self.roaming["spell_ms"], 1)
+            luck = self.viewers.lasting("roaming", eye.rows, np.zeros((len(eye.rows), 1)), spells)
+            weights = np.where(luck < self.roaming["share"], self.roaming["factor"] * weights, weights)
         terms = {cue: self._terms(cue, percept, eye) for cue, weight in self.weights.items() if weight}
         by_cue = dict(zip(self.weights, np.ascontiguousarray(weights.T), strict=True))
         fused = FUSIONS[self.fusion](terms, by_cue, self.strengths, (len(eye.rows), *percept.grid))

@@ -15,6 +15,7 @@ modulation:
   history: {picture: 0, duration: 0, amplitude: 0}
   centre: {onset: 0, picture: 0, scene_speed: 0}
 spread: {interest: 0.15, centre: 0.3}
+roaming: {share: 0.2, factor: 0.3, spell_ms: 600}  # spells in which every weight is scaled down
 states: {}
 cues:
   saliency:

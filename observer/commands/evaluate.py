@@ -38,7 +38,7 @@ class Evaluated:
 
     def summary(self) -> str:
         where = self.out and self.out / ("report.html" if (self.out / "report.html").exists() else "metrics.json")
-        return "\n".join(filter(None, [self.scores.headline(), self.caveat, where and f"See {where}"]))
+        return "\n".join(filter(None, [self.scores.headline(), self.caveat, f"See {where}" if where else ""]))
 
 
 def evaluate(

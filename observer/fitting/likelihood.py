@@ -38,7 +38,8 @@ class Choices:
     groups: np.ndarray
 
     def take(self, kept: np.ndarray) -> "Choices":
-        terms, features = ({key: values[kept] for key, values in part.items()} for part in (self.terms, self.features))
+        terms = {key: values[kept] for key, values in self.terms.items()}
+        features = {name: values[kept] for name, values in self.features.items()}
         return Choices(terms, self.prior_basis[kept], self.log_drawn[kept], features, self.groups[kept])
 
 

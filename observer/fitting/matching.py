@@ -34,7 +34,7 @@ def events(screening: Screening, model: Model, paths: Scanpaths) -> pd.DataFrame
     """A row for each fixation that has a saccade on either side: its state, its duration, and the saccade out."""
     paths = apply_event_rule(paths.within(*screening.humans.span_ms()))
     columns = landing_features(screening.viewing(model, paths.n_trials), paths)
-    inner = np.flatnonzero((paths.trial[:-2] == paths.trial[2:])) + 1
+    inner = np.flatnonzero(paths.trial[:-2] == paths.trial[2:]) + 1
     incoming, outgoing = paths.xy_deg[inner] - paths.xy_deg[inner - 1], paths.xy_deg[inner + 1] - paths.xy_deg[inner]
     heading = incoming / np.maximum(np.linalg.norm(incoming, axis=1, keepdims=True), 1e-9)
     columns = {name: values[inner] for name, values in columns.items()}
@@ -107,7 +107,7 @@ def _clock(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, 
     names = list(dict.fromkeys(["constant", *motor.timing.tempo, *parts]))
     while True:
         (wanted, wanted_variance), (got, variance) = _regression(humans, names), _regression(made, names)
-        gaps = {name: DAMPING * (wanted[name] - got[name]) for name in names}
+        gaps = {name: wanted[name] - got[name] for name in names}
         changes = {
             key: min(max(value + unit * gaps.get(name, -np.inf), unit / 1000), 2 * unit)
             for name, (key, value, unit) in parts.items()
@@ -118,10 +118,15 @@ def _clock(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, 
             break
         names.remove(stuck[0])
     tempo = {"constant": 0.0, **motor.timing.tempo}
+    gaps["constant"] += _skew(humans) - _skew(made)  # so that it is the medians that meet
     changes |= {f"motor.timing.tempo.{name}": value + gaps[name] for name, value in tempo.items()}
     if motor.timing.noise > 0:
         changes["motor.timing.noise"] = np.sqrt(max(motor.timing.noise**2 + wanted_variance - variance, 1e-6))
     return changes
+
+
+def _skew(table: pd.DataFrame) -> float:
+    return table.log_duration.median() - table.log_duration.mean()
 
 
 def _prior(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:

@@ -81,7 +81,9 @@ def _likeliest(
 ) -> dict[str, Any]:
     """With `choose`, the ridge is picked on an inner split by scene group."""
     typical = {
-        key: 0 for key in leaves(model.settings) if key.startswith("policy.spread.") or key == "motor.prior.spread"
+        key: 0
+        for key in leaves(model.settings)
+        if key.startswith(("policy.spread.", "policy.roaming.share", "motor.prior.spread"))
     }
     data, policy = likelihood.collect(screenings, model.changed(typical), seed), likelihood.weighted_policy(model)
     values, ridge = likelihood.free_parameters(model, data), RIDGES[1]

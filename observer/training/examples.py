@@ -37,7 +37,7 @@ class Example(NamedTuple):
     activity: np.ndarray  # in each box
     origins: np.ndarray  # (*GRID, 2) where in the keyframe each cell came from
     maps: np.ndarray  # (*GRID, 4) saliency, then activity
-    scene_speed: np.ndarray
+    scene_speed: np.float32
     looks: np.ndarray  # (*GRID) shares of gaze
 
 
