@@ -33,7 +33,7 @@ class Queue:
         if not (isinstance(first, Integral) and int(first) >= 0):
             raise ValueError(f"viewer must be a whole number of at least 0, not {first!r}")
         if seed is not None or self.seed is None or "viewer" in options:
-            self._next = first + slots
+            self._next = int(first) + slots
         if seed is not None or self.seed is None:
             self.seed = int(rng.integers(2**63)) if seed is None else seed
         self.stimulus = options.get("stimulus")

@@ -92,7 +92,7 @@ class Episodes:
 
     def info(self, slot: int | None = None) -> dict[str, Any]:
         """Arrays over all slots, or one slot's plain values."""
-        parts = self.stimuli, self.viewers, self._made
+        parts: tuple[Any, ...] = self.stimuli, self.viewers, self._made
         stimulus, viewer, made = (part.copy() if slot is None else part[..., slot].tolist() for part in parts)
         records = {
             name: dict(zip(FOVEATION_KEYS, own, strict=True)) for name, own in zip(FOVEATIONS, made, strict=True)

@@ -53,10 +53,10 @@ class Observations:
         return made
 
     def space(self, percept: Percept, eye: EyeState) -> spaces.Dict:
-        boxes: dict[str, spaces.Space] = {
-            name: spaces.Box(*BOUNDS.get(name, (-LARGEST, LARGEST)), values.shape[1:], values.dtype.type)
-            for name, values in self(percept, eye).items()
-        }
+        boxes: dict[str, spaces.Space] = {}
+        for name, values in self(percept, eye).items():
+            low, high = BOUNDS.get(name, (-LARGEST, LARGEST))
+            boxes[name] = spaces.Box(low, high, values.shape[1:], values.dtype.type)
         return spaces.Dict(boxes)
 
     @staticmethod

@@ -1,6 +1,7 @@
 """The Hydra launcher that the user chose, as a parallel `map` that outlives the death of a job."""
 
 import os
+import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -44,6 +45,7 @@ class _Task:
         os.chdir(self.folder)  # a worker may be left over from earlier work
         if os.getpid() != self.parent:
             os.environ["TERM"] = "dumb"  # several progress bars would garble one terminal
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # and so would their tracebacks after Ctrl-C
         (mark := self.marks / f"{config.item}.started").touch()
         try:
             return self.function(self.items[config.item])

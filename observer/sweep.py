@@ -87,7 +87,8 @@ def _jobs(name: str, overrides: list[str]) -> list[Job]:
     keys, jobs = {one.get_key_element() for one in varied}, []
     for number, own in enumerate(BasicSweeper.split_arguments(parsed, None)[0]):
         config = loader.load_configuration(name, own, RunMode.RUN)
-        plain: Any = OmegaConf.to_container(OmegaConf.masked_copy(config, [key for key in config if key != "hydra"]))
+        plain: Any = OmegaConf.to_container(config)
+        del plain["hydra"]
         swept = {key.lstrip("+"): value for key, value in (line.split("=", 1) for line in own) if key in keys}
         jobs.append(Job(number, own, swept, plain))
     return jobs

@@ -94,7 +94,8 @@ def watch(
     for key, switch in writing.items():
         checks.flag(key, switch)
     check_out(out, overwrite)
-    model, notes = load_model(model, **settings), []
+    model = load_model(model, **settings)
+    notes: list[str] = []
     if isinstance(path, Corpus) or (path is not None and Path(path).is_dir()):
         refuse_file_keys(optics | extent | {"px_per_deg": None})
         source = read_corpus(path).select(split, stimuli)

@@ -141,8 +141,8 @@ def _clips(page: Page, clips: pd.DataFrame) -> None:
             panel.barh(range(len(drawn)), drawn[key], color=SIDES[CANDIDATE][1])
             panel.locator_params(axis="x", nbins=5)
             panel.axvline(0, color=SIDES[CENTRE][1])
-            names = [literal(name[:28]) if panel is axes[0] else "" for name in drawn.stimulus]
-            panel.set_yticks(range(len(drawn)), names)
+            labels = [literal(name[:28]) if panel is axes[0] else "" for name in drawn.stimulus]
+            panel.set_yticks(range(len(drawn)), labels)
             panel.set(xlabel=columns[key], ylim=(len(drawn) - 0.5, -0.5))
         caption = "Zero is the centre bias."
         if len(drawn) < len(clips):
