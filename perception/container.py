@@ -54,8 +54,8 @@ def _nominal_frame_ms(stream: av.VideoStream) -> float:
 
 def read_timeline(path: Path) -> Timeline:
     with opened(path) as (container, stream):
-        stamps, file_end_ms, last_length_ms, cut_off = [], 0.0, 0.0, False
-        latest_ms = -np.inf
+        stamps: list[float] = []
+        file_end_ms, latest_ms, last_length_ms, cut_off = 0.0, -np.inf, 0.0, False
         for packet in container.demux():
             if not packet.size or packet.is_discard:
                 continue

@@ -53,7 +53,7 @@ class MapFiles:
             yield from (cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY) for frame in video.frames_at(times_ms))
             return
         try:
-            maps = np.lib.format.open_memmap(path, "r")
+            maps: np.ndarray = np.lib.format.open_memmap(path, "r")
         except ValueError as error:
             raise ValueError(f"{path} is damaged or not an array of numbers ({error})") from error
         if maps.ndim not in (2, 3) or not maps.size:
