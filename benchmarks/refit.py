@@ -16,7 +16,7 @@ import observer
 CONF = Path(__file__).parents[1] / "conf"
 # Each starts from the unfitted files named here, so that the result does not depend on the last one.
 VIEWERS: dict[str, dict[str, Any]] = {
-    "default": {"motor": "base", "policy": "base"},
+    "default": {"motor": "base", "policy": "base", "fixed": "saliency"},
     "light": {
         "motor": "base",
         "policy": "base",

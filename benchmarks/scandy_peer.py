@@ -28,8 +28,8 @@ with tempfile.TemporaryDirectory() as folder:
         featuremaps=f"{folder}/",
         used_videos=["clip"],
         video_frames={"clip": FRAMES},
-        load_featuremaps=lambda *_: np.broadcast_to(saliency, (FRAMES, *saliency.shape)),
-        load_flowmaps=lambda *_: np.broadcast_to(np.zeros(2), (FRAMES, *saliency.shape, 2)),
+        load_featuremaps=lambda *_: np.tile(saliency, (FRAMES, 1, 1)),
+        load_flowmaps=lambda *_: np.zeros((FRAMES, *saliency.shape, 2), np.float32),
     )
     model = LocationModel(dataset)
 model.params.update(ddm_thres=0.384, ddm_sig=0.011, att_dva=12.51, ior_decay=253.3, ior_dva=7.01)

@@ -1,6 +1,6 @@
 defaults: [command, model, _self_]
 
-split: null            # null is every clip
+split: null            # null is every clip outside the test split, which is scored only when named
 where: null            # only some trials, such as where=condition=a
 viewers: 32
 seed: 0

@@ -12,6 +12,8 @@ from functools import cache
 import numpy as np
 from numba import njit
 
+# Viewers' traits advance by the roots of these, which spread evenly and do not move together.
+STRIDES = {"tempo": 13, "amplitude": 2, "interest": 3, "centre": 11}
 ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -91,8 +93,8 @@ class Viewers:
     def of(cls, ids: int | np.ndarray, seed: int = 0, stimulus: str = "", **offsets: np.ndarray) -> "Viewers":
         """`ids` is the viewers' numbers, or how many there are."""
         numbers = np.arange(ids) if isinstance(ids, int) else np.asarray(ids, np.int64)
-        keys = (_keys(np.uint64(purpose(text)), numbers) for text in (f"{seed} on {stimulus}", f"{seed}"))
-        return cls(next(keys), next(keys), offsets)
+        keys = _keys(np.uint64(purpose(f"{seed} on {stimulus}")), numbers)
+        return cls(keys, np.uint64(purpose(f"{seed}")) + numbers.astype(np.uint64), offsets)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -108,6 +110,11 @@ class Viewers:
         return _lasting(self.keys[rows], purpose(name), np.ascontiguousarray(tracks, np.float32), periods)
 
     def trait(self, name: str, spread: float) -> np.ndarray:
-        """Each viewer's lasting departure from the population's mean: normal with SD `spread`."""
-        draws = _table(self.trait_keys, purpose(name), np.zeros(len(self), np.int64), 1, True)[:, 0]
+        """Each viewer's lasting departure from the population's mean: normal with SD `spread`.
+
+        Successive viewers step evenly through the quantiles, so even a small audience is a fair sample.
+        """
+        stride = np.uint64(int(math.sqrt(STRIDES.get(name, purpose(name) % 1000 + 0.5)) % 1 * 2**64) | 1)
+        quantiles = ((self.trait_keys * stride >> np.uint64(12)) + 0.5) / 2.0**52
+        draws = 4.91 * (quantiles**0.14 - (1 - quantiles) ** 0.14)  # Tukey's lambda form of the normal quantile
         return spread * draws + self.offsets.get(name, 0.0)

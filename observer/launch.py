@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -42,7 +43,16 @@ def out_of(config: DictConfig, default_out: Path) -> Path:
 def launch(name: str, paths: list[str], overrides: list[str], flags: list[str]) -> None:
     sweeping = any(flag in SWEEP_FLAGS for flag in flags)
     overrides = [quoted(override, sweeping) for override in overrides]
-    default_out = fresh_folder(Path("runs") / re.sub(r"[^\w.-]+", "_", "-".join([name, *map(_stem, paths[:1])])))
+    stems = map(_stem, paths[: name != "import"])  # a recording's file may be named after a person
+    wanted = Path("runs") / re.sub(r"[^\w.-]+", "_", "-".join([name, *stems]))
+    named = name in ("cache", "withdraw") or any(re.match(r"out=(?!null$)", override) for override in overrides)
+    with nullcontext(wanted) if named else fresh_folder(wanted) as default_out:
+        _run(name, paths, overrides, flags, sweeping, default_out)
+
+
+def _run(
+    name: str, paths: list[str], overrides: list[str], flags: list[str], sweeping: bool, default_out: Path
+) -> None:
     if sweeping:
         from observer.sweep import sweep
 

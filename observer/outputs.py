@@ -6,7 +6,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
@@ -18,10 +18,21 @@ FORMAT_VERSION = 1
 RUN_FILE = "run.json"
 
 
-def fresh_folder(wanted: Path) -> Path:
-    """`wanted`, or the first of `wanted-2`, `wanted-3`... that is free."""
-    names = (wanted if n == 1 else wanted.with_name(f"{wanted.name}-{n}") for n in count(1))
-    return next(name for name in names if not name.exists())
+@contextmanager
+def fresh_folder(wanted: Path) -> Iterator[Path]:
+    """Claim `wanted`, or the first of `wanted-2`, `wanted-3`... that is free, so that parallel runs part ways."""
+    wanted.parent.mkdir(parents=True, exist_ok=True)
+    for number in count(1):
+        folder = wanted if number == 1 else wanted.with_name(f"{wanted.name}-{number}")
+        with suppress(FileExistsError):
+            folder.mkdir(parents=True)
+            break
+    try:
+        yield folder
+    finally:
+        with suppress(OSError):  # it is not empty
+            folder.rmdir()
+            folder.parent.rmdir()
 
 
 def check_out(out: str | Path | None, overwrite: bool = False) -> None:

@@ -68,12 +68,6 @@ class WeightedPolicy:
             cue: weight * np.exp(viewers.trait(cue, self.spread.get(cue, 0))) for cue, weight in self.weights.items()
         }
         self._own_weights = np.array(list(own.values())).reshape(-1, len(viewers)).T
-        self._own_slopes = [
-            (column, feature, viewers.offsets[f"{cue}.{feature}"])
-            for column, (cue, rule) in enumerate(self.modulation.items())
-            for feature in rule
-            if f"{cue}.{feature}" in viewers.offsets
-        ]
         self._longer = viewers.trait("amplitude", motor.prior.spread)
         for part in (*self.cues.values(), *self.states.values()):
             if hasattr(part, "reset"):
@@ -84,10 +78,7 @@ class WeightedPolicy:
         features = percept.features | eye.features
         for state in self.states.values():
             features = features | state(percept, eye)
-        log_factors = self._rules(features)
-        for column, feature, slopes in self._own_slopes:
-            log_factors[:, column] += slopes[eye.rows] * features[feature]
-        weights = self._own_weights[eye.rows] * np.exp(log_factors)
+        weights = self._own_weights[eye.rows] * np.exp(self._rules(features))
         if self.roaming["share"]:
             spells = eye.time_ms / max(self.roaming["spell_ms"], 1)
             luck = self.viewers.lasting("roaming", eye.rows, np.zeros((len(eye.rows), 1)), spells)

@@ -1,16 +1,16 @@
-# The policy's parts, with neutral numbers. The other files here add fitted numbers to this one.
+# The policy's parts, and where a fit starts. The other files here add fitted numbers to this one.
 _target_: observer.policies.weighted.WeightedPolicy
 fusion: product        # or mixture
 state_dependent: true  # false leaves out the modulation
 motor_prior: true
 anchored: true         # remembered places move with their things
 wiped_by_cuts: true
-weights: {saliency: 0.2, semantics: 0.1, interest: 0.5, history: 1, centre: 0.7}
+weights: {saliency: 2, semantics: 0.1, interest: 0.5, history: 1, centre: 0.7}
 strengths:
   interest: {regions: 1, patches: 2}
   history: {facilitation: 1, inhibition: 0}
 modulation:
-  saliency: {onset: 0}
+  saliency: {scene_speed: -0.7}
   interest: {onset: 0, picture: 0, scene_speed: 0}
   history: {picture: 0, duration: 0, amplitude: 0}
   centre: {onset: 0, picture: 0, scene_speed: 0}

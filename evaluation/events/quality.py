@@ -33,7 +33,19 @@ def unbroken(time_ms: np.ndarray) -> np.ndarray:
     few = waits_ms[:: len(waits_ms) // 5000 * 2 + 1]
     # Stamps rounded to whole milliseconds stretch some intervals by one: 300 Hz is 3, 3, 4.
     rounding_ms = 1.0 if (few == np.round(few)).all() else 0.0
-    return waits_ms < 1.5 * np.median(few) + rounding_ms + 1e-6 * (np.median(few) == 0)
+    joined = waits_ms < 1.5 * np.median(few) + rounding_ms + 1e-6 * (np.median(few) == 0)
+    if joined.mean() < 0.9 and _in_bursts(waits_ms[:20_000]):
+        return waits_ms < 1.4 * np.quantile(waits_ms[:20_000], 0.95)
+    return joined
+
+
+def _in_bursts(waits_ms: np.ndarray) -> bool:
+    """Whether long waits are made up for by short ones, as on a clock that stamps in bursts. Lost rows are not."""
+    if len(waits_ms) < 5 * RUN:
+        return False
+    usual = np.minimum(waits_ms, np.quantile(waits_ms, 0.95))
+    runs = usual[: len(usual) // RUN * RUN].reshape(-1, RUN).sum(axis=1)
+    return bool(runs.var() < 0.3 * RUN * usual.var())
 
 
 def sample_interval_ms(time_ms: np.ndarray) -> float:

@@ -57,13 +57,15 @@ def evaluate(
     model: Model | None = None,
     **settings: Any,
 ) -> Evaluated:
-    """With `folds`, the test split is left out. Other `settings` go to `load_model`."""
+    """The test split is scored only when it is named, and never with `folds`. Other `settings` go to `load_model`."""
     checks.whole("viewers", viewers, 2, MOST_VIEWERS)
     checks.whole("histories", histories, 1, 100)
     checks.whole("seed", seed)
     report = report is None or checks.flag("report", report)
     check_out(out, overwrite)
     model, chosen = load_model(model, **settings), viewable(read_corpus(corpus).select(split, where=where))
+    if split is None and "split" in chosen.stimuli and (chosen.stimuli.split != splits.TEST_SPLIT).any():
+        chosen = chosen.select(stimuli=chosen.stimuli.stimulus[chosen.stimuli.split != splits.TEST_SPLIT])
     if folds is None:
         screenings = screenings_of(chosen, model)
         scores, known = score(screenings, model, viewers, seed, histories), model.trained_on

@@ -39,6 +39,7 @@ def fit(
     objective: str = "both",
     split: str | Sequence[str] | None = None,
     where: str | None = None,
+    fixed: str | Sequence[str] = (),
     seed: int = 0,
     generations: int = Effort.generations,
     viewers: int = Effort.viewers,
@@ -50,16 +51,23 @@ def fit(
     """Clips of the test split are never read. Other `settings` go to `load_model`, and are where the fit starts."""
     checks.one_of("objective", objective, OBJECTIVES)
     effort = Effort(generations, viewers)
+    fixed = [fixed] if isinstance(fixed, str) else list(fixed or ())
     check_out(out, overwrite)
     model, whole = load_model(model, **settings), read_corpus(corpus)
     if "test" in [name.casefold() for name in ([split] if isinstance(split, str) else split or [])]:
         raise LeakError("split=test cannot be fitted to: test clips are only for reporting")
     screenings = screenings_of(without_test(whole).select(split, where=where), model)
-    fitted = fit_model(screenings, model, objective, checks.whole("seed", seed), effort)
+    fitted = fit_model(screenings, model, objective, checks.whole("seed", seed), effort, fixed)
     result = Fitted(fitted, score(screenings, fitted, seed=seed, histories=1), None if out is None else Path(out))
     if out is not None:
         config = dict(
-            objective=objective, split=split, where=where, seed=seed, generations=generations, viewers=viewers
+            objective=objective,
+            split=split,
+            where=where,
+            fixed=fixed,
+            seed=seed,
+            generations=generations,
+            viewers=viewers,
         )
         run = {"paths": [whole.root], "seed": seed, "config": config | model.settings}
         with result_folder(out, overwrite, "fit", run | provenance([one.clip for one in screenings], model)) as folder:

@@ -116,16 +116,26 @@ def log_likelihood(values: dict[str, Any], data: Choices, policy: WeightedPolicy
         weight = (values[f"policy.weights.{cue}"] * rule(f"policy.modulation.{cue}.").exp())[:, None]
         strength = values.get(f"policy.strengths.{cue}.{name}", policy.strengths.get(cue, {}).get(name, 1.0))
         parts.append(weight.log() + term if policy.fusion == "mixture" else weight * strength * term)
-    logits = torch.stack(parts).logsumexp(0) if policy.fusion == "mixture" and parts else sum(parts, 0 * data.log_drawn)
+    mixed, rest = policy.fusion == "mixture" and parts, -data.log_drawn
+    guidance = torch.stack(parts).logsumexp(0) if mixed else sum(parts, 0 * rest)
     if policy.motor_prior:
         knots = [values[f"{AMPLITUDE}.{knot}"] * data.features["constant"] for knot in range(KNOTS)]
         coefficients = torch.stack([*knots, *(rule(f"motor.prior.terms.{term}.") for term in TERMS)], 1)
-        logits = logits + (coefficients[:, None] @ data.prior_basis.transpose(1, 2))[:, 0]
-    return (logits - data.log_drawn).log_softmax(1)[:, 0]
+        rest = rest + (coefficients[:, None] @ data.prior_basis.transpose(1, 2))[:, 0]
+    attentive, share = (guidance + rest).log_softmax(1)[:, 0], min(policy.roaming["share"], 0.999)
+    if mixed or not share:
+        return attentive
+    roaming = (policy.roaming["factor"] * guidance + rest).log_softmax(1)[:, 0]
+    return torch.logaddexp(attentive + np.log(1 - share), roaming + np.log(share))
 
 
 def maximise(
-    start: dict[str, float], data: Choices, policy: WeightedPolicy, ridge: float, steps: int = 120
+    start: dict[str, float],
+    data: Choices,
+    policy: WeightedPolicy,
+    ridge: float,
+    steps: int = 120,
+    fixed: Sequence[str] = (),
 ) -> dict[str, float]:
     """`ridge` pulls the modulations towards 0. A faint pull to the start holds whatever the data leave open."""
     if not start:
@@ -147,6 +157,9 @@ def maximise(
         (least, 100) if key.startswith("policy.weights.") else (-1, 1) if own else (-30, 30)
         for key, own in zip(keys, shrunk, strict=True)
     ]
+    for index, key in enumerate(keys):
+        if key.startswith("policy.") and key.split(".")[2] in fixed:
+            bounds[index] = ((first / scales)[index].item(),) * 2
     options = {"maxiter": steps, "maxcor": 40, "ftol": 2e-7}
     found = minimize(loss, (first / scales).numpy(), jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return dict(zip(keys, (found.x * scales.numpy()).tolist(), strict=True))

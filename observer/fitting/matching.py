@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from observer.evaluation.event_rule import MERGE_DEG
-from observer.evaluation.likeness import Scanpaths, apply_event_rule
+from observer.evaluation.likeness import Scanpaths, apply_event_rule, features
 from observer.held import landing_features
 from observer.models import Model
 from observer.motor.crisp import Crisp
@@ -28,6 +28,7 @@ TRAITS = {
     "off_centre": "policy.spread.centre",
 }
 WIDEST_SPREAD = 0.8
+RETURNS_PER_WEIGHT = 0.07  # about how far the return rate moves with one unit of the history's weight
 
 
 def events(screening: Screening, model: Model, paths: Scanpaths) -> pd.DataFrame:
@@ -46,6 +47,7 @@ def events(screening: Screening, model: Model, paths: Scanpaths) -> pd.DataFrame
             "stimulus": screening.clip.name,
             "viewer": paths.viewers[paths.trial[inner]].astype(str),
             "log_duration": np.log(paths.duration_ms[inner]),
+            "is_return": features(paths).is_return[inner],
             "own_duration": duration_scale(paths.duration_ms[inner]),
             "scale": 4 * amplitude_scale(np.linalg.norm(outgoing, axis=1)),
             "off_centre": np.linalg.norm(paths.xy_deg[inner] / paths.size_deg - 0.5, axis=1),
@@ -74,7 +76,7 @@ def match(
     if prior and model.settings["policy"]["motor_prior"]:
         changes |= _prior(model, humans, made)
     if prior:
-        changes |= _population(model, humans, made)
+        changes |= _population(model, humans, made) | _returns(model, humans, made)
     return {key: np.round(value, 4).tolist() for key, value in changes.items()}
 
 
@@ -154,6 +156,17 @@ def _prior(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, 
     }
     knots = prior.amplitude + step[:KNOTS]
     return changes | {"motor.prior.amplitude": knots - knots.max()}
+
+
+def _returns(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:
+    policy = model.settings["policy"]
+    if policy["fusion"] != "product" or not policy["weights"].get("history"):
+        return {}
+    counted = made.dropna(subset="is_return")
+    gap = humans.is_return.mean() - np.average(counted.is_return, weights=counted.weight)
+    return {
+        "policy.weights.history": max(policy["weights"]["history"] + np.clip(gap / RETURNS_PER_WEIGHT, -1, 1), 0.05)
+    }
 
 
 def _population(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:

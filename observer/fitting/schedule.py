@@ -37,11 +37,21 @@ class Effort:
 
 
 def fit_model(
-    screenings: Sequence[Screening], model: Model, objective: str = "both", seed: int = 0, effort: Effort | None = None
+    screenings: Sequence[Screening],
+    model: Model,
+    objective: str = "both",
+    seed: int = 0,
+    effort: Effort | None = None,
+    fixed: Sequence[str] = (),
 ) -> Model:
-    """Start from `model`. Cues whose weight is 0, and motor parts at 0, stay off. An interrupted fit resumes."""
+    """Start from `model`. Cues whose weight is 0, and motor parts at 0, stay off. An interrupted fit resumes.
+
+    The `fixed` cues keep their weight and modulation.
+    """
     checks.one_of("objective", objective, OBJECTIVES)
-    likelihood.weighted_policy(model)
+    cues, kept = likelihood.weighted_policy(model).weights, {f"policy.weights.{cue}" for cue in fixed}
+    for cue in fixed:
+        checks.one_of("fixed", cue, cues)
     if model.settings["percept"] == "image":
         raise ValueError("percept=image needs a network call for every fixation, so it cannot be fitted; use gated")
     effort, hashes = effort or Effort(), [screening.clip.stimulus.sha256 for screening in screenings]
@@ -50,7 +60,7 @@ def fit_model(
         for one in screenings
     ]
     made_by = [model.settings, model.perception.extractor.fingerprint, sources(model.settings["policy"])]
-    journal = Journal([made_by, hashes, gaze, [one.group for one in screenings], objective, seed, vars(effort)])
+    journal = Journal([made_by, hashes, gaze, [one.group for one in screenings], objective, seed, vars(effort), fixed])
     looped = _within_budget(screenings, seed)
     humans = matching.human_events(looped, model)
     predicting, generating = objective != "generation", objective != "prediction"
@@ -61,23 +71,30 @@ def fit_model(
             for turn in range(effort.matching_rounds):
                 own_seed = seed + 1000 * (stage + 1) + turn
                 step = partial(matching.match, looped, model, humans, 3 * effort.viewers, own_seed, prior=generating)
-                model = model.changed(journal.once(step))
+                model = model.changed({key: value for key, value in journal.once(step).items() if key not in kept})
                 advance(1)
             return model
 
         for turn in range(effort.likelihood_rounds * predicting):
             choose = turn == effort.likelihood_rounds - 1
-            model = model.changed(journal.once(partial(_likeliest, screenings, model, seed + turn, choose, advance)))
+            model = model.changed(
+                journal.once(partial(_likeliest, screenings, model, seed + turn, choose, advance, fixed))
+            )
         model = matched(model, 0)
         for stage, generations in enumerate([(effort.generations + 1) // 2, effort.generations // 2] * generating, 1):
-            changes = search(looped, model, generations, effort.viewers, seed + 100 * stage, journal, advance)
+            changes = search(looped, model, generations, effort.viewers, seed + 100 * stage, journal, advance, fixed)
             model = matched(model.changed(changes), stage)
     journal.close()
     return model.changed({"trained_on": sorted({*model.settings["trained_on"], *hashes})})
 
 
 def _likeliest(
-    screenings: Sequence[Screening], model: Model, seed: int, choose: bool, advance: Callable[[float], None]
+    screenings: Sequence[Screening],
+    model: Model,
+    seed: int,
+    choose: bool,
+    advance: Callable[[float], None],
+    fixed: Sequence[str],
 ) -> dict[str, Any]:
     """With `choose`, the ridge is picked on an inner split by scene group."""
     typical = {
@@ -92,10 +109,10 @@ def _likeliest(
     if choose and len(groups) > 1 and any(key.startswith("policy.modulation.") for key in values):
         held = np.isin(data.groups, groups[: max(round(INNER_SHARE * len(groups)), 1)])
         inner, outer = data.take(~held), data.take(held)
-        fits = {each: likelihood.maximise(values, inner, policy, each, steps=40) for each in RIDGES}
+        fits = {each: likelihood.maximise(values, inner, policy, each, steps=40, fixed=fixed) for each in RIDGES}
         ridge = max(fits, key=lambda each: likelihood.log_likelihood(fits[each], outer, policy).mean())
     advance(1)
-    values = likelihood.maximise(values, data, policy, ridge)
+    values = likelihood.maximise(values, data, policy, ridge, fixed=fixed)
     advance(1)
     return likelihood.as_changes(values, policy.fusion)
 

@@ -14,11 +14,12 @@ from observer.evaluation.likeness import ClipScore, pool
 from observer.fitting.journal import Journal
 from observer.fitting.likelihood import weighted_policy
 from observer.models import Model
+from observer.motor.crisp import Crisp
 from observer.screenings import Screening
 
 CANDIDATES = 10
 LARGEST_GAIN = 1.5  # as a natural logarithm
-SLOPES = (("interest", "picture"), ("interest", "scene_speed"), ("centre", "scene_speed"))
+STEP_SIZES = {"tempo": 0.1, "amplitude": 0.5, "interest": 0.7, "centre": 0.7, "saliency": 1.5, "semantics": 2.0}
 # What one unit of each error costs, in bits of audience agreement.
 PRICES = {
     "duration_error": 0.5,
@@ -45,26 +46,21 @@ def distance(scores: Iterable[ClipScore]) -> float:
 
 
 def gain_names(model: Model) -> list[str]:
-    """Each cue's weight, the leaning to long saccades, and those SLOPES that the policy has."""
+    """Each cue's weight, the leaning to long saccades, and the tempo."""
     policy = weighted_policy(model)
-    cues = [cue for cue, weight in policy.weights.items() if weight]
-    slopes = [f"{cue}.{feature}" for cue, feature in SLOPES if cue in cues and feature in policy.modulation[cue]]
-    return cues + ["amplitude"] * policy.motor_prior + slopes
+    motor = ["amplitude"] * policy.motor_prior + ["tempo"] * isinstance(model.motor.clock, Crisp)
+    return [cue for cue, weight in policy.weights.items() if weight] + motor
 
 
 def with_gains(model: Model, gains: dict[str, float]) -> dict[str, Any]:
     """The changes that give every viewer these offsets."""
-    policy, changes = weighted_policy(model), {}
-    for name, gain in gains.items():
-        cue, _, feature = name.partition(".")
-        if name == "amplitude":
-            changes["motor.prior.terms.long.constant"] = (
-                model.motor.prior.terms.get("long", {}).get("constant", 0) + gain
-            )
-        elif feature:
-            changes[f"policy.modulation.{name}"] = policy.modulation[cue][feature] + gain
-        else:
-            changes[f"policy.weights.{cue}"] = policy.weights[cue] * np.exp(gain)
+    weights, motor = weighted_policy(model).weights, model.motor
+    changes = {f"policy.weights.{cue}": weights[cue] * np.exp(gains[cue]) for cue in gains if cue in weights}
+    if "amplitude" in gains:
+        before = motor.prior.terms.get("long", {}).get("constant", 0)
+        changes["motor.prior.terms.long.constant"] = before + gains["amplitude"]
+    if "tempo" in gains:
+        changes["motor.timing.tempo.constant"] = motor.timing.tempo.get("constant", 0) + gains["tempo"]
     return {key: round(float(value), 4) for key, value in changes.items()}
 
 
@@ -90,14 +86,15 @@ def search(
     seed: int,
     journal: Journal,
     advance: Callable[[float], None],
+    fixed: Sequence[str] = (),
 ) -> dict[str, Any]:
     """The changes that the search arrives at. Its last few means are averaged, since each is noisy."""
     from cmaes import CMA
 
-    names = gain_names(model)
+    names = [name for name in gain_names(model) if name not in fixed]
     if not (names and generations):
         return {}
-    scales = np.array([0.5 if "." in name or name in ("amplitude", "interest") else 1.5 for name in names])
+    scales = np.array([STEP_SIZES.get(name, 1.0) for name in names])
     size = max(len(names), 2)  # CMA-ES needs two dimensions
     bounds = np.tile([-LARGEST_GAIN, LARGEST_GAIN], (size, 1))
     optimiser, means = CMA(np.zeros(size), 0.25, bounds, seed=seed % 2**32, population_size=CANDIDATES), []

@@ -21,3 +21,10 @@ def test_too_little_to_measure():
     assert np.isnan(measure_quality(np.zeros(0), np.zeros((0, 2)))).all()
     rate_hz, precision_deg, loss = measure_quality(np.arange(3.0), np.full((3, 2), np.nan))
     assert (rate_hz, loss) == (1000, 1) and np.isnan(precision_deg)
+
+
+def test_a_clock_that_stamps_in_bursts_has_no_loss():
+    time_ms = np.cumsum(np.tile([4.0, 4.0, 4.0, 8.0], 200))
+    quality = measure_quality(time_ms, np.zeros((800, 2)))
+    assert quality.rate_hz == pytest.approx(200, rel=0.01)
+    assert quality.loss == 0

@@ -9,7 +9,7 @@ from observer.fitting import matching
 from observer.fitting.schedule import Effort, fit_model
 from observer.screenings import screenings_of
 
-FIXED = {"policy.state_dependent": False, "policy.spread": {}, "policy.roaming.share": 0}
+FIXED = {"policy.state_dependent": False, "policy.spread": {}}
 
 
 def test_known_parameters_are_recovered(corpus, viewer):
