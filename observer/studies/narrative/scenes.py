@@ -68,7 +68,8 @@ def corpus_of(scripts: Mapping[tuple[str, str], Script]) -> Corpus:
     with progress("Drawing scenes", len(scripts)) as advance:
         for (item, edit), script in scripts.items():
             folder = _drawn(script)
-            row = {"stimulus": f"{item}-{edit}", "file": str(folder / "scene.mp4"), "story": str(folder / "story.yaml")}
+            row: dict[str, Any] = {"stimulus": f"{item}-{edit}"}
+            row |= {"file": str(folder / "scene.mp4"), "story": str(folder / "story.yaml")}
             row |= {"width_px": script.width_px, "height_px": script.height_px, "fps": script.fps}
             row |= {"duration_ms": script.duration_ms, "px_per_deg": script.width_px / ASSUMED_WIDTH_DEG}
             rows.append(row | {"group": item, "item": item, "condition": CONDITIONS[edit]})

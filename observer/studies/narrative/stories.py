@@ -82,7 +82,8 @@ def write_story(story: dict[str, Any], path: Path) -> None:
 def _story(path: Path, data: Any) -> Story:
     data = _mapping(data, "the story", ("entities", "events"), ("windows", "focus"))
     boxes = _of_kind(data["entities"], dict, "entities", "a mapping from each name to its keyframes", MOST_ENTITIES)
-    entities, rows = tuple(boxes), []
+    entities = tuple(boxes)
+    rows: list[tuple] = []
     for name, keys in boxes.items():
         keys = _of_kind(keys or [], list, f"the keyframes of {name}", "a list", MOST_KEYFRAMES - len(rows))
         rows += [(name, *_keyframe(key, name)) for key in keys]
