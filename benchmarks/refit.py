@@ -5,6 +5,7 @@ python benchmarks/refit.py DATA_FOLDER [default] [light] [joy]
 
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,11 +13,25 @@ from typing import Any
 import yaml
 
 import observer
+from observer.evaluation.corpus import Corpus, read_corpus
+from observer.evaluation.protocol.splits import without_test
+from observer.fitting.schedule import fit_model
+from observer.models import Model
+from observer.parameters import write_parameters
+from observer.perception.cache import cache_folder
+from observer.scoring import score
+from observer.screenings import Screening, screenings_of
 
 CONF = Path(__file__).parents[1] / "conf"
+# hevc33's scene groups outside the test split, dealt so that each fold has both faces and action.
+FOLDS = (
+    ("basketball", "lab_desk", "cactus", "simo"),
+    ("horses", "meeting_room", "bqterrace", "slides", "yan"),
+    ("lab_chair", "kimono", "bqsquare", "peopleonstreet", "chinaspeed"),
+)
 # Each starts from the unfitted files named here, so that the result does not depend on the last one.
 VIEWERS: dict[str, dict[str, Any]] = {
-    "default": {"motor": "base", "policy": "base", "fixed": "saliency"},
+    "default": {"motor": "base", "policy": "base"},
     "light": {
         "motor": "base",
         "policy": "base",
@@ -24,14 +39,38 @@ VIEWERS: dict[str, dict[str, Any]] = {
         "policy.weights.semantics": 0,
         "policy.weights.interest": 0,
     },
-    "joy": {"motor": "independent", "policy": "mixture", "percept": "full", "objective": "prediction"},
+    "joy": {"motor": "independent", "policy": "mixture", "percept": "full"},
 }
 
 
-def refit(name: str, corpus: Path) -> None:
-    started_s = time.process_time()
+def fold_readout(data: Path, people: Corpus, number: int) -> Path:
+    """A read-out that has not seen this fold's scene groups. It is trained once and kept beside the cache."""
+    folder = cache_folder() / "readouts" / f"fold{number}"
+    if not folder.exists():
+        others = people.stimuli.stimulus[~people.stimuli.group.isin(FOLDS[number])]
+        observer.train(data / "osie", people.select(stimuli=others), members=2, out=folder)
+    return folder
+
+
+def cross_fitted(data: Path, people: Corpus, start: Model) -> list[Screening]:
+    """Every clip as new footage would look: through a read-out that was trained without it."""
+    screenings = []
+    for number, groups in enumerate(FOLDS):
+        seen_by = start.changed({"perception.readout.path": str(fold_readout(data, people, number))})
+        held_out = people.select(stimuli=people.stimuli.stimulus[people.stimuli.group.isin(groups)])
+        screenings += [replace(one, seen_by=seen_by) for one in screenings_of(held_out, seen_by)]
+    return screenings
+
+
+def refit(name: str, data: Path) -> None:
+    started_s, people = time.process_time(), without_test(read_corpus(data / "hevc33"))
+    start = observer.load_model(**VIEWERS[name])
+    screenings = cross_fitted(data, people, start) if name == "default" else screenings_of(people, start)
+    objective, fixed = "prediction" if name == "joy" else "both", ["saliency"] * (name == "default")
+    model = fit_model(screenings, start, objective, fixed=fixed)
+    print(score(screenings, model).headline())
     with TemporaryDirectory() as folder:
-        print(observer.fit(corpus, out=folder, **VIEWERS[name]).summary())
+        write_parameters(Path(folder) / "params.yaml", model.settings)
         fitted = yaml.safe_load((Path(folder) / "params.yaml").read_bytes())
     for group in ("motor", "policy"):
         head = f"# Written by benchmarks/refit.py.\ndefaults: [{VIEWERS[name][group]}, _self_]\n\n"
@@ -45,4 +84,4 @@ def refit(name: str, corpus: Path) -> None:
 
 if __name__ == "__main__":
     for name in sys.argv[2:] or VIEWERS:
-        refit(name, Path(sys.argv[1]) / "hevc33")
+        refit(name, Path(sys.argv[1]))

@@ -1,6 +1,7 @@
 defaults: [command, model, _self_]
 
-steps: 350             # for each of four networks, which are then averaged
+members: 4             # networks trained apart and then averaged
+steps: 350             # for each
 seed: 0
 out: null              # a fresh folder under runs/ if not given
 overwrite: false

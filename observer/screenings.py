@@ -26,6 +26,7 @@ class Screening:
     humans: Scanpaths  # after the event rule
     recorder: tuple[Tracker, Detector] | None  # if the humans' events came from samples
     keep_evidence: bool
+    seen_by: Model | None = None  # whose perception to use in place of each model's own, for cross-fitting
     _kept: tuple[tuple, Evidence] | None = None
 
     @cached_property
@@ -33,6 +34,7 @@ class Screening:
         return Reference(self.humans)
 
     def evidence(self, model: Model) -> Evidence:
+        model = self.seen_by or model
         perception = model.perception
         key = perception.identity, perception.gate, perception.route
         if self._kept and self._kept[0] == key:

@@ -48,6 +48,7 @@ def train(
     corpus: str | Path | Corpus,
     *more: str | Path | Corpus,
     steps: int = Recipe.steps,
+    members: int = Recipe.members,
     seed: int = 0,
     out: str | Path | None = None,
     overwrite: bool = False,
@@ -55,7 +56,7 @@ def train(
     **settings: Any,
 ) -> Trained:
     """Each corpus counts alike, and test splits are never read. Other `settings` go to `load_model`."""
-    recipe = Recipe(steps=checks.whole("steps", steps, 20, 1_000_000))
+    recipe = Recipe(members=checks.whole("members", members, 1, 100), steps=checks.whole("steps", steps, 20, 1_000_000))
     check_out(out, overwrite)
     model = load_model(model, **settings).changed({"perception.readout": None})
     extractor, corpora = (

@@ -19,7 +19,7 @@ from observer.screenings import Screening
 from observer.settings import leaves, sources
 
 OBJECTIVES = ("prediction", "generation", "both")
-RIDGES = (1e-4, 3e-3, 1e-1)
+RIDGES = (1e-4, 1e-3, 3e-3)
 INNER_SHARE = 0.3
 SEARCH_S = 400.0  # of footage, at most, in the closed loop: whole groups are left out beyond it
 
