@@ -15,7 +15,7 @@ import yaml
 import observer
 from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.protocol.splits import without_test
-from observer.fitting.schedule import fit_model
+from observer.fitting.schedule import Effort, fit_model
 from observer.models import Model
 from observer.parameters import write_parameters
 from observer.perception.cache import cache_folder
@@ -29,6 +29,9 @@ FOLDS = (
     ("horses", "meeting_room", "bqterrace", "slides", "yan"),
     ("lab_chair", "kimono", "bqsquare", "peopleonstreet", "chinaspeed"),
 )
+FIXED = {"default": ["saliency", "motor.timing.slowing"]}  # chosen on the folds
+# The search stops short, as it judges each gain before the motor model has adapted. This too was chosen on the folds.
+INTEREST_GAIN = 1.25
 # Each starts from the unfitted files named here, so that the result does not depend on the last one.
 VIEWERS: dict[str, dict[str, Any]] = {
     "default": {"motor": "base", "policy": "base"},
@@ -38,6 +41,7 @@ VIEWERS: dict[str, dict[str, Any]] = {
         "perception": "light",
         "policy.weights.semantics": 0,
         "policy.weights.interest": 0,
+        "motor.pursuit.grip": {"constant": 1, "scene_speed": -0.7},
     },
     "joy": {"motor": "independent", "policy": "mixture", "percept": "full"},
 }
@@ -66,9 +70,20 @@ def refit(name: str, data: Path) -> None:
     started_s, people = time.process_time(), without_test(read_corpus(data / "hevc33"))
     start = observer.load_model(**VIEWERS[name])
     screenings = cross_fitted(data, people, start) if name == "default" else screenings_of(people, start)
-    objective, fixed = "prediction" if name == "joy" else "both", ["saliency"] * (name == "default")
+    objective, fixed = "prediction" if name == "joy" else "both", FIXED.get(name, [])
     model = fit_model(screenings, start, objective, fixed=fixed)
+    if name == "default":
+        raised = round(INTEREST_GAIN * model.settings["policy"]["weights"]["interest"], 4)
+        matching_only = Effort(generations=0, matching_rounds=1)
+        model = fit_model(
+            screenings, model.changed({"policy.weights.interest": raised}), "generation", 0, matching_only, fixed
+        )
     print(score(screenings, model).headline())
+    ship(name, model)
+    print(f"{name}: {time.process_time() - started_s:.0f} CPU-seconds")
+
+
+def ship(name: str, model: Model) -> None:
     with TemporaryDirectory() as folder:
         write_parameters(Path(folder) / "params.yaml", model.settings)
         fitted = yaml.safe_load((Path(folder) / "params.yaml").read_bytes())
@@ -79,7 +94,6 @@ def refit(name: str, data: Path) -> None:
     hashes = yaml.safe_dump({"trained_on": fitted["trained_on"]})
     head = "# @package _global_\n# The stimuli behind the shipped numbers. Written by benchmarks/refit.py.\n"
     (CONF / "preset" / "default.yaml").write_text(head + hashes, encoding="utf-8")
-    print(f"{name}: {time.process_time() - started_s:.0f} CPU-seconds")
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ EYE = np.dtype(
         ("onset_ms", "f8"),
         ("previous_ms", "f8"),  # the last foveation's duration
         ("cut_ms", "f8"),  # the last cut that the eye has noticed
+        ("grip", "f8"),
         ("gaze_deg", "f8", 2),
         ("start_deg", "f8", 2),
         ("integral", "f8", 2),  # of position over the foveation so far
@@ -73,7 +74,7 @@ class Eyes:
         self.motor, self.viewers, self.size_deg, self.end_ms = motor, viewers, np.asarray(size_deg, float), end_ms
         self.eyes = np.zeros(len(viewers), EYE)
         self.clock = motor.clock.start(viewers)
-        self._tempo = Rules({"tempo": motor.timing.tempo})
+        self._rules = Rules({"tempo": motor.timing.tempo, "grip": motor.pursuit.grip})
 
     def open(self, rows: np.ndarray) -> None:
         """Put the eyes near the centre at time zero. `foveate` comes next."""
@@ -143,10 +144,12 @@ class Eyes:
         """
         timing, features = self.motor.timing, self.pace_features(rows)
         if seen is None:  # a blank screen
-            seen = {name: np.zeros(len(rows)) for name in ("difficulty", *timing.tempo) if name not in features}
+            seen = {name: np.zeros(len(rows)) for name in ("difficulty", *self._rules.features) if name not in features}
         features |= seen
+        log_tempo, grip = self._rules(features).T
+        self.eyes["grip"][rows] = np.minimum(np.maximum(grip, 0), 1)
         noise = timing.noise * self.viewers.normal("pace", rows, self.eyes["step"][rows])[:, 0]
-        tempo = np.exp(np.minimum(np.maximum(self._tempo(features)[:, 0] + self._own_tempo[rows] + noise, -2.5), 2.5))
+        tempo = np.exp(np.minimum(np.maximum(log_tempo + self._own_tempo[rows] + noise, -2.5), 2.5))
         self.clock.set_pace(rows, tempo, np.exp(timing.slowing * features["difficulty"]))
         self.clock.cancel(rows, timing.cancelling * features["difficulty"])
         self._follow(rows, self.clock.wait_for_choice(rows, next_cut_ms if timing.jolted_by_cuts else None), flow)

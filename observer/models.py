@@ -26,7 +26,7 @@ NUMERIC = (
     "policy.strengths.",
     "policy.modulation.",
 )
-SIGNED = ("motor.prior.amplitude", "motor.prior.terms.", "motor.timing.tempo.", *NUMERIC[-2:])
+SIGNED = ("motor.prior.amplitude", "motor.prior.terms.", "motor.timing.tempo.", "motor.pursuit.grip.", *NUMERIC[-2:])
 LARGEST = 1e4
 LOGARITHMS, LARGEST_LOGARITHM = ("motor.timing.slowing", "motor.timing.spread", "policy.spread."), 5
 REMOVABLE = ("perception.detector", "perception.encoder", "perception.readout")

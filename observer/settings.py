@@ -21,7 +21,7 @@ MODEL_KEYS = (
 )
 # Where a user may add keys: elsewhere an unknown key is a slip of the keyboard.
 OPEN = ("maps.", "policy.cues.", "policy.states.", "policy.modulation.", "policy.strengths.", "policy.spread.")
-OPEN_RULES = ("motor.prior.terms.", "motor.timing.tempo.")
+OPEN_RULES = ("motor.prior.terms.", "motor.timing.tempo.", "motor.pursuit.grip.")
 
 
 @cache

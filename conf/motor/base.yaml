@@ -12,7 +12,7 @@ timing:
   tempo: {constant: 0, amplitude: 0, small: 0, duration: 0, onset: 0, picture: 0, interest: 0, speed: 0, scene_speed: 0}
   noise: 0.2
   spread: 0.1
-  slowing: 0.2
+  slowing: 0.1
   cancelling: 0.1
   jolted_by_cuts: true
 prior:
@@ -46,4 +46,5 @@ pursuit:
   _target_: observer.motor.pursuit.Pursuit
   gain: 1
   slowest_deg_s: 1
+  grip: {constant: 0.5, interest: 0.7, scene_speed: -0.5}
 start_spread: 0.08

@@ -11,7 +11,7 @@ strengths:
   history: {facilitation: 1, inhibition: 0}
 modulation:
   saliency: {scene_speed: -0.7}
-  interest: {onset: 0, picture: 0, scene_speed: 0}
+  interest: {onset: 0, picture: 0}
   history: {picture: 0, duration: 0, amplitude: 0}
   centre: {onset: 0, picture: 0, scene_speed: 0}
 spread: {interest: 0.15, centre: 0.3}

@@ -1,13 +1,13 @@
 # Written by benchmarks/refit.py.
 defaults: [base, _self_]
 
-weights: {saliency: 2.0, semantics: 0.0439, interest: 1.3328, history: 0.952, centre: 1.0993}
+weights: {saliency: 2.0, semantics: 0.0101, interest: 1.3621, history: 0.2153, centre: 1.0522}
 strengths:
-  interest: {regions: 1, patches: 1.6029}
-  history: {facilitation: 1, inhibition: -0.0056}
+  interest: {regions: 1, patches: 1.8767}
+  history: {facilitation: 1, inhibition: -0.0462}
 modulation:
   saliency: {scene_speed: -0.7}
-  interest: {onset: 0.3514, picture: 0.3372, scene_speed: -0.4356}
-  history: {picture: 0.2207, duration: 0.2245, amplitude: 0.0189}
-  centre: {onset: 1.7031, picture: -0.0742, scene_speed: 0.2075}
-spread: {interest: 0.1497, centre: 0.499}
+  interest: {onset: 0.5181, picture: 0.315}
+  history: {picture: 0.2545, duration: 0.2095, amplitude: 0.029}
+  centre: {onset: 1.7079, picture: -0.0657, scene_speed: 0.1891}
+spread: {interest: 0.1592, centre: 0.514}

@@ -65,19 +65,25 @@ def human_events(screenings: Sequence[Screening], model: Model) -> pd.DataFrame:
 
 
 def match(
-    screenings: Sequence[Screening], model: Model, humans: pd.DataFrame, viewers: int, seed: int, prior: bool
+    screenings: Sequence[Screening],
+    model: Model,
+    humans: pd.DataFrame,
+    viewers: int,
+    seed: int,
+    prior: bool,
+    fixed: Sequence[str] = (),
 ) -> dict[str, Any]:
     """One round of changes to the clock and, with `prior`, to the saccade prior and the population."""
     made = pd.concat([events(one, model, one.simulate(model, viewers, seed)) for one in screenings], ignore_index=True)
     # Clips count as they do among the humans, however many people saw each.
     shares = humans.groupby("stimulus").viewer.nunique() / viewers
     made["weight"], humans = made.stimulus.map(shares).fillna(0), humans.assign(weight=1.0)
-    changes = _clock(model, humans, made)
+    changes = _clock(model, humans, made, fixed)
     if prior and model.settings["policy"]["motor_prior"]:
         changes |= _prior(model, humans, made)
     if prior:
         changes |= _population(model, humans, made) | _returns(model, humans, made)
-    return {key: np.round(value, 4).tolist() for key, value in changes.items()}
+    return {key: np.round(value, 4).tolist() for key, value in changes.items() if key not in fixed}
 
 
 def _regression(table: pd.DataFrame, names: list[str]) -> tuple[dict[str, float], float]:
@@ -88,7 +94,7 @@ def _regression(table: pd.DataFrame, names: list[str]) -> tuple[dict[str, float]
     return dict(zip(names, slopes, strict=True)), float(weight @ (y - x @ slopes) ** 2)
 
 
-def _clock(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:
+def _clock(model: Model, humans: pd.DataFrame, made: pd.DataFrame, fixed: Sequence[str]) -> dict[str, Any]:
     motor = model.motor
     if not isinstance(motor.clock, Crisp):
         shift, ratio = (
@@ -105,7 +111,7 @@ def _clock(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, 
         "reversal": ("motor.return_delay.reversal_ms", motor.return_delay.reversal_ms, TYPICAL_DURATION_MS),
         "return": ("motor.return_delay.return_ms", motor.return_delay.return_ms, TYPICAL_DURATION_MS),
     }
-    parts = {name: part for name, part in parts.items() if part[1] > 0}
+    parts = {name: part for name, part in parts.items() if part[1] > 0 and part[0] not in fixed}
     names = list(dict.fromkeys(["constant", *motor.timing.tempo, *parts]))
     while True:
         (wanted, wanted_variance), (got, variance) = _regression(humans, names), _regression(made, names)

@@ -46,12 +46,12 @@ def fit_model(
 ) -> Model:
     """Start from `model`. Cues whose weight is 0, and motor parts at 0, stay off. An interrupted fit resumes.
 
-    The `fixed` cues keep their weight and modulation.
+    The `fixed` cues keep their weight and modulation, and fixed motor keys their value.
     """
     checks.one_of("objective", objective, OBJECTIVES)
-    cues, kept = likelihood.weighted_policy(model).weights, {f"policy.weights.{cue}" for cue in fixed}
-    for cue in fixed:
-        checks.one_of("fixed", cue, cues)
+    cues = likelihood.weighted_policy(model).weights
+    holdable = [*cues, *(f"motor.{key}" for key in ("timing.slowing", "timing.noise", "timing.spread", "prior.spread"))]
+    kept = [f"policy.weights.{name}" if checks.one_of("fixed", name, holdable) in cues else name for name in fixed]
     if model.settings["percept"] == "image":
         raise ValueError("percept=image needs a network call for every fixation, so it cannot be fitted; use gated")
     effort, hashes = effort or Effort(), [screening.clip.stimulus.sha256 for screening in screenings]
@@ -70,8 +70,8 @@ def fit_model(
         def matched(model: Model, stage: int) -> Model:
             for turn in range(effort.matching_rounds):
                 own_seed = seed + 1000 * (stage + 1) + turn
-                step = partial(matching.match, looped, model, humans, 3 * effort.viewers, own_seed, prior=generating)
-                model = model.changed({key: value for key, value in journal.once(step).items() if key not in kept})
+                step = partial(matching.match, looped, model, humans, 3 * effort.viewers, own_seed, generating, kept)
+                model = model.changed(journal.once(step))
                 advance(1)
             return model
 
