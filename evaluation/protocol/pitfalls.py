@@ -66,7 +66,11 @@ def one_fold(result: Paired, outcome: str, trials: dict[str, pd.DataFrame]) -> P
     pooled = {"gain": gains.mean(), "low": gains.mean() - margin, "high": gains.mean() + margin}
     rows = [
         {"analysis": WRONG, "what": f"{model}: {len(gains):,} trials pooled as independent", **pooled},
-        {"analysis": RIGHT, "what": f"the same without the group {group}", "gain": gains.drop(group).mean()},
+        {
+            "analysis": RIGHT,
+            "what": f"the same without the group {group}",
+            "gain": gains.drop(group, level="group").mean(),
+        },
         judged(result, model, outcome, "scene groups resampled, and counted"),
     ]
     finding = (
