@@ -11,7 +11,7 @@ from pathlib import Path
 from doc_tables import markdown, rewrite
 
 HERE = Path(__file__).parent
-TOPICS = ("watching", "environments", "reports", "measures", "recordings", "events", "shape", "heatmap")
+TOPICS = ("watching", "environments", "reports", "measures", "recordings", "events", "shape", "heatmap", "narrative")
 # Each in a process of its own, so that one's imports and memory do not touch the next.
 ONE = "import json, {0}; from pathlib import Path; print(json.dumps({0}.measure({1})))"
 

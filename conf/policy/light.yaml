@@ -1,13 +1,13 @@
 # Written by benchmarks/refit.py.
 defaults: [base, _self_]
 
-weights: {saliency: 9.9891, semantics: 0, interest: 0, history: 2.5789, centre: 1.5196}
+weights: {saliency: 7.9888, semantics: 0, interest: 0, history: 2.2717, centre: 1.4995}
 strengths:
   interest: {regions: 1, patches: 2}
-  history: {facilitation: 1, inhibition: 0.4116}
+  history: {facilitation: 1, inhibition: 0.4114}
 modulation:
-  saliency: {scene_speed: -2.9791}
-  interest: {onset: 0, picture: 0, scene_speed: 0}
-  history: {picture: 0.296, duration: 0.1859, amplitude: -0.0279}
-  centre: {onset: 2.1436, picture: 0.0554, scene_speed: 0.0991}
-spread: {interest: 0.15, centre: 0.4178}
+  saliency: {scene_speed: -2.9959}
+  interest: {onset: 0, picture: 0}
+  history: {picture: 0.2952, duration: 0.1864, amplitude: -0.029}
+  centre: {onset: 2.173, picture: 0.0546, scene_speed: 0.1022}
+spread: {interest: 0.15, centre: 0.3789}

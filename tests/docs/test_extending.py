@@ -38,5 +38,7 @@ def test_maps_from_a_function(clip):
     from observer.perception.maps import NetworkMaps
 
     maps = {"theirs": NetworkMaps(lambda rgb: rgb[..., 2] > 200, every_ms=500)}
-    looks = observer.watch(clip, perception="light", maps=maps, policy={"weights": {"theirs": 3}}).fixations
+    looks = observer.watch(
+        clip, perception="light", maps=maps, policy={"weights": {"theirs": 3, "saliency": 0}}
+    ).fixations
     assert np.allclose(looks[["x_px", "y_px"]].median(), (0.8 * 320, 0.7 * 180), atol=20)  # the blue disc

@@ -189,12 +189,12 @@ def test_a_corpus_leaves_out_its_test_split_and_mixes_shapes(corpus, tmp_path, d
     sizes = {"tall": (90, 160), "wide": (200, 100)}
     for name, size in sizes.items():
         cv2.imwrite(str(tmp_path / f"{name}.png"), discs(size_px=size))
-    rows = [(name, f"{name}.png", *size, 60, 8) for name, size in sizes.items()]
+    rows = [(name, f"{name}.png", *size, 10, 8) for name, size in sizes.items()]
     stimuli = pd.DataFrame(rows, columns=["stimulus", "file", "width_px", "height_px", "duration_ms", "px_per_deg"])
     envs = gymnasium.make_vec(ID, 6, corpus=Corpus(stimuli, root=tmp_path), **keys)
     finished = play_together(envs, 12, seed=0)  # each clip ends before the first choice
     assert {name for name, _, _ in finished.values()} == set(sizes)
-    assert all(made[:, :2].tolist() == [[0, 60]] for _, made, _ in finished.values())
+    assert all(made[:, :2].tolist() == [[0, 10]] for _, made, _ in finished.values())
     assert envs.metadata["autoreset_mode"] == gymnasium.vector.AutoresetMode.NEXT_STEP
 
 

@@ -62,9 +62,14 @@ def test_facilitation_raises_the_return_rate_and_inhibition_lowers_it(clip, view
 
 def test_the_eye_pursues_a_moving_thing(viewer, discs, write_video, tmp_path):
     pictures = (np.roll(discs(), 6 * tick, axis=1) for tick in range(25))
-    model = viewer({"semantics": 6}, **{"perception.prompts": ["red"]})
-    made = observer.watch(write_video(tmp_path / "a.mkv", pictures), px_per_deg=10, model=model).fixations
-    made = made[made.onset_ms > 800]
+    path, model = write_video(tmp_path / "a.mkv", pictures), viewer({"semantics": 6}, **{"perception.prompts": ["red"]})
+
+    def with_grip(grip):
+        rule = {"motor.pursuit.grip": {"constant": grip}}
+        return observer.watch(path, px_per_deg=10, model=model.changed(rule)).fixations.query("onset_ms > 800")
+
+    assert (with_grip(0).kind == "fixation").all()
+    made = with_grip(1)
     assert (made.kind == "pursuit").mean() > 0.7
     assert ((made.x_end_px - made.x_start_px) / made.duration_ms * 1000).median() == pytest.approx(60, rel=0.1)
 
