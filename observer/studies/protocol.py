@@ -99,7 +99,7 @@ class Flexibility:
         # The choices are gathered only if a step is not in the journal.
         self._choices = cache(lambda: likelihood.collect(fold.fit, self.model, seed))
 
-    def changes(self, examples: int | None, flexible: bool, **limit: int) -> dict[str, Any]:
+    def changes(self, examples: int | None, flexible: bool, **limit: Any) -> dict[str, Any]:
         data, policy = self._choices(), likelihood.weighted_policy(self.model)
         data = data.take(np.random.default_rng(self.seed).permutation(len(data.groups))[:examples])
         free = likelihood.free_parameters(self.model, data)
