@@ -76,7 +76,7 @@ def test_no_future(clip, viewer, discs, write_video, tmp_path, percept, viewers)
 
 def test_one_density(shown, viewer):
     """Landings sampled by the loop fall as the density that scores people says, over a grid of places."""
-    alike = {"motor.prior.spread": 0, "policy.spread": {}, "policy.roaming.share": 0}  # one history stands for all
+    alike = {"motor.prior.spread": 0, "policy.spread": {}, "policy.roaming.share": 0.3}  # one history stands for all
     model = viewer(**alike, **{"motor.pursuit.gain": 0})
     start_deg, count, side = np.array([15.0, 8.0]), 6000, 0.375
     places_deg = np.stack(np.meshgrid(np.arange(80), np.arange(45), indexing="ij"), -1).reshape(-1, 2) * side + side / 2
