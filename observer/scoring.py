@@ -48,7 +48,7 @@ def _histories(model: Model, count: int) -> tuple[Model, np.ndarray, dict[str, n
     attentive, share = max(count - 1, 1), min(roaming["share"], 1)
     offsets = np.r_[np.zeros(attentive), np.log(max(roaming.get("factor", 1), 1e-9))]
     shares = np.r_[np.full(attentive, (1 - share) / attentive), share]
-    return model.changed({"policy.roaming.share": 0}), shares, dict.fromkeys(policy["weights"], offsets)
+    return model.changed({"policy.roaming.share": 0}), shares, {str(cue): offsets for cue in policy["weights"]}
 
 
 def predict(screening: Screening, model: Model, seed: int = 0, histories: int = HISTORIES) -> pd.DataFrame:
