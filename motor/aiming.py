@@ -19,8 +19,10 @@ SPOTS = 4  # to a cell's side
 DRAWS = 5  # uniform numbers that one sample uses
 
 
+@njit(cache=True)
 def cell_blur_deg(cell_deg: np.ndarray) -> float:
-    return math.sqrt((cell_deg**2).sum() / 12)
+    """The RMS distance of a cell's points from its centre."""
+    return math.sqrt((cell_deg[0] ** 2 + cell_deg[1] ** 2) / 12)
 
 
 class Aim:
@@ -63,7 +65,7 @@ class Aim:
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _add_prior(logits: np.ndarray, gaze: np.ndarray, heading: np.ndarray, coefs: np.ndarray, cell: np.ndarray) -> None:
-    blur = np.float32(math.sqrt((cell[0] ** 2 + cell[1] ** 2) / 12))
+    blur = np.float32(cell_blur_deg(cell))
     dx = np.empty(logits.shape[2], np.float32)
     for v in range(len(logits)):
         c, heading_x, heading_y = unpack(coefs[v]), heading[v, 0], heading[v, 1]
@@ -102,7 +104,7 @@ def _spots(
     row: int, column: int, gaze: np.ndarray, heading: np.ndarray, coefs: np.ndarray, cell: np.ndarray
 ) -> np.ndarray:
     """The prior's weights on one cell's spots, row by row."""
-    blur, c = np.float32(math.sqrt((cell[0] ** 2 + cell[1] ** 2) / 12) / SPOTS), unpack(coefs)
+    blur, c = np.float32(cell_blur_deg(cell) / SPOTS), unpack(coefs)
     logits = np.empty(SPOTS * SPOTS)
     for spot in range(len(logits)):
         dx = np.float32((column + (spot % SPOTS + 0.5) / SPOTS) * cell[0] - gaze[0])
