@@ -2,12 +2,11 @@
 
 import os
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
-from time import process_time
 from unittest.mock import patch
 
 import torch
+from timing import cpu_s
 
 from observer.evaluation.corpus import read_corpus
 from observer.heatmaps.pictures import part_of
@@ -16,12 +15,6 @@ from observer.heatmaps.training import Trainer
 from observer.perception.unet import as_pixels
 
 PICTURES = 32
-
-
-def cpu_s(work: Callable[[], object]) -> float:
-    start = process_time()
-    work()
-    return process_time() - start
 
 
 def measure(data: Path | None) -> list[dict]:

@@ -2,25 +2,17 @@
 
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 from multimatch_gaze import docomparison
+from timing import cpu_s
 
 from observer.commands.compare import compare
 from observer.evaluation.likeness import Reference, Scanpaths
 from observer.evaluation.measures.multimatch import multimatch
 
 VIEWERS, FIXATIONS, SIZE_DEG = 32, 30, (32, 18)
-
-
-def cpu_s(work: Callable[[], object], repeats: int = 1) -> float:
-    start = time.process_time()
-    for _ in range(repeats):
-        work()
-    return (time.process_time() - start) / repeats
 
 
 def audience(seed: int) -> Scanpaths:

@@ -8,12 +8,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
+from timing import cpu_s
 
 import observer
 from observer.clips import Clip, viewing_of
@@ -27,13 +27,6 @@ from observer.perception.stimulus import Stimulus
 
 def row(measure: str, result: str, target: str = "", baseline: str = "") -> dict:
     return {"measure": measure, "result": result, "target": target, "baseline": baseline}
-
-
-def cpu_s(work: Callable[[], object], repeats: int = 1) -> float:
-    started_s = time.process_time()
-    for _ in range(repeats):
-        work()
-    return (time.process_time() - started_s) / repeats
 
 
 def whole_process(*arguments: object, **environment: str) -> tuple[float, float]:
