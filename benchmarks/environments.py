@@ -4,12 +4,12 @@ import contextlib
 import io
 import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
 import gymnasium
 import numpy as np
+from timing import cpu_s, timed, warm_cpu_s
 
 import observer
 from observer.cli import main
@@ -23,12 +23,14 @@ def steps_per_s(env: Any, steps: int) -> float:
     """Under random actions, resets included, by CPU time."""
     count = getattr(env, "num_envs", None)
     actions = np.random.default_rng(0).uniform(-1, 1, (steps, *([count] if count else []), 2))
-    start = time.process_time()
-    env.reset(seed=0)
-    for action in actions:
-        if env.step(action)[2] is True:  # a vector environment resets itself
-            env.reset()
-    return steps * (count or 1) / (time.process_time() - start)
+
+    def play() -> None:
+        env.reset(seed=0)
+        for action in actions:
+            if env.step(action)[2] is True:  # a vector environment resets itself
+                env.reset()
+
+    return steps * (count or 1) / cpu_s(play)
 
 
 def warmed(env: Any, steps: int) -> float:
@@ -64,24 +66,19 @@ def measure(data: Path | None) -> list[dict]:
 
 def warmed_pole() -> float:
     (env := gymnasium.make("CartPole-v1")).reset(seed=0)
-    start = time.process_time()
-    for step in range(5000):
-        if any(env.step(step % 2)[2:4]):
-            env.reset()
-    return 5000 / (time.process_time() - start)
+    return 5000 / cpu_s(lambda: [env.reset() for step in range(5000) if any(env.step(step % 2)[2:4])])
 
 
 def on_corpus(corpus: Path) -> list[dict]:
     keys = {"corpus": corpus, "split": "dev", "frame": False}
     alone, together = warmed(gymnasium.make(ID, **keys), 1500), warmed(gymnasium.make_vec(ID, ENVS, **keys), 100)
-    observer.evaluate(corpus, split="dev")  # load the compiled code
-    start = time.process_time()
-    observer.evaluate(corpus, split="dev")
-    function_s = time.process_time() - start
+    function_s = warm_cpu_s(lambda: observer.evaluate(corpus, split="dev"))
     with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
-        if main(["evaluate", str(corpus), "split=dev", f"out={folder}/sweep", "-m", "policy.weights.centre=0,0.5,1,2"]):
-            raise RuntimeError("the sweep failed")
-    point_s = (time.process_time() - start - function_s) / 4
+        sweep = ["evaluate", str(corpus), "split=dev", f"out={folder}/sweep", "-m", "policy.weights.centre=0,0.5,1,2"]
+        sweep_s, failed = timed(lambda: main(sweep))
+    if failed:
+        raise RuntimeError("the sweep failed")
+    point_s = sweep_s / 4
     return [
         row("One environment on hevc33 dev, with its reward", f"{alone:,.0f} steps a second", "1,000", ""),
         row(

@@ -2,12 +2,12 @@
 
 import logging
 import sys
-import time
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from timing import cpu_s, timed
 
 from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.events import LABELS, Detector, Tracker, draw_trace, with_fixations
@@ -50,9 +50,7 @@ def against_coders(corpus: Corpus) -> list[dict]:
     seconds = {}
     for name, method in methods.items():
         method(recordings[0])
-        start = time.process_time()
-        labels = np.concatenate([method(trace) for trace in recordings])
-        seconds[name] = time.process_time() - start
+        seconds[name], labels = timed(lambda method=method: np.concatenate([method(trace) for trace in recordings]))
         rows = np.concatenate([trace.rows for trace in recordings])
         samples[name] = pd.Series(labels if labels.dtype == object else names[labels], rows)
     results = []
@@ -85,16 +83,15 @@ def at_scale() -> list[dict]:
     hour = Corpus(pd.DataFrame({"stimulus": ["a"], "px_per_deg": 30.0}), samples=samples)
     with_fixations(short := Corpus(hour.stimuli, samples=samples[:10_000:2]))
     tracemalloc.start()
-    start = time.process_time()
-    with_fixations(hour)
-    whole = f"{time.process_time() - start:.1f} s, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
+    whole = f"{cpu_s(lambda: with_fixations(hour)):.1f} s, {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB"
     tracemalloc.stop()
-    recording, spans = Tracker.of(short).pick(rng), []
-    for _ in range(200):
-        start = time.process_time()
+    recording = Tracker.of(short).pick(rng)
+
+    def record() -> None:
         time_ms, lost = recording.clock(0, 10_000, rng)
         Detector()(time_ms, recording.degrade(draw_trace(time_ms, *path), lost, rng), recording.interval_ms)
-        spans.append(time.process_time() - start)
+
+    spans = [cpu_s(record) for _ in range(200)]
     return [
         row("Event detection, an hour at 1,000 Hz", whole, "30 s and 1.5 GB with the import", "real time, 3,600 s"),
         row("Draw, degrade and detect 10 s at 500 Hz", f"{1000 * np.median(spans):.2f} ms", "", "real time, 10 s"),

@@ -1,10 +1,9 @@
 """What memory and story knowledge add to the cost of a viewing, and the cost of the statistics."""
 
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from timing import warm_cpu_s
 
 from observer.clips import viewing_of
 from observer.evaluation.contrast.effects import effect_of
@@ -18,19 +17,12 @@ from observer.studies.narrative.scenes import generated
 VIEWERS = 256
 
 
-def cpu_s(work: Callable[[], object]) -> float:
-    work()
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def measure(data: Path | None) -> list[dict]:
     model, edit = load_model(perception="light"), edits_of(generated(1, width_px=320, fps=10))[1]
     clip = parts_of(edit)[1]
 
     def watching(viewer: Model) -> float:
-        return cpu_s(lambda: simulate(viewing_of(clip, viewer, VIEWERS, 0), viewer.policy()))
+        return warm_cpu_s(lambda: simulate(viewing_of(clip, viewer, VIEWERS, 0), viewer.policy()))
 
     def rate(seconds: float) -> str:
         return f"{VIEWERS * clip.stimulus.duration_ms / 1000 / seconds:,.0f} viewer-s per CPU-s"
@@ -38,11 +30,11 @@ def measure(data: Path | None) -> list[dict]:
     audience, plain = Audience(edit, model, np.arange(VIEWERS), 0, Influence()), rate(watching(model))
     added = {
         "a selective memory": watching(model.changed(memory_settings())),
-        "story knowledge": cpu_s(lambda: audience.fixations([3])),
+        "story knowledge": warm_cpu_s(lambda: audience.fixations([3])),
     }
     rows = [(f"Viewing with {what}", rate(seconds), f"without it: {plain}") for what, seconds in added.items()]
     cells = np.random.default_rng(0).normal(size=(1000, 200, 2))
-    large, small = (cpu_s(lambda part=part: effect_of(part).margins(0.95)) for part in (cells, cells[:100, :20]))
+    large, small = (warm_cpu_s(lambda part=part: effect_of(part).margins(0.95)) for part in (cells, cells[:100, :20]))
     rows.append(
         ("An effect's intervals, 1,000 people × 200 items", f"{large * 1e3:.1f} ms", f"100 × 20: {small * 1e3:.1f} ms")
     )

@@ -2,13 +2,12 @@
 
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from timing import cpu_s
 
 from observer.evaluation.corpus import SAMPLE_COLUMNS
 from observer.evaluation.tables import read_table, write_table
@@ -46,12 +45,6 @@ def imported(path: Path) -> tuple[float, float]:
     return float(seconds), int(peak_kb) / 1e6
 
 
-def timed(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def measure(data: Path | None) -> list[dict]:
     results = []
     with TemporaryDirectory() as name:
@@ -59,7 +52,7 @@ def measure(data: Path | None) -> list[dict]:
         imported(write_exports(3000, folder)["CSV"])  # compiles the detector, once per installation
         for kind, path in write_exports(HOUR_MS, folder).items():
             seconds, peak_gb = imported(path)
-            parse_s = timed(lambda path=path: pd.read_csv(path, sep="," if path.suffix == ".csv" else "\t", skiprows=1))
+            parse_s = cpu_s(lambda path=path: pd.read_csv(path, sep="," if path.suffix == ".csv" else "\t", skiprows=1))
             results.append(
                 {
                     "measure": f"import an hour at 1,000 Hz, {kind}: events, corpus and report",
@@ -69,8 +62,8 @@ def measure(data: Path | None) -> list[dict]:
                 }
             )
         table, path = gaze(600_000).assign(stimulus="clip", viewer="v01"), folder / "samples.csv.gz"
-        theirs = timed(lambda: table.to_csv(path, index=False)), timed(lambda: pd.read_csv(path))
-        ours = timed(lambda: write_table(table, path)), timed(lambda: read_table(path, (), SAMPLE_COLUMNS[2:]))
+        theirs = cpu_s(lambda: table.to_csv(path, index=False)), cpu_s(lambda: pd.read_csv(path))
+        ours = cpu_s(lambda: write_table(table, path)), cpu_s(lambda: read_table(path, (), SAMPLE_COLUMNS[2:]))
     for verb, our_s, their_s in zip(("write", "read"), ours, theirs, strict=True):
         row = {"measure": f"{verb} 600,000 samples, gzipped", "result": f"{our_s:.2f} s", "target": "none"}
         results.append(row | {"baseline": f"pandas: {their_s:.2f} s"})

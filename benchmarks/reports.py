@@ -4,13 +4,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from timing import cpu_s
 
 from observer.commands.aoi import aoi
 from observer.envs.scenes import export, false_belief
@@ -51,12 +51,6 @@ def made_up(stimulus: Stimulus, viewers: int) -> tuple[Corpus, WatchedClip]:
     return Corpus(stimuli, fixations), clip
 
 
-def cpu_s(work: Callable[..., object], *arguments: object) -> float:
-    start = time.process_time()
-    work(*arguments)
-    return time.process_time() - start
-
-
 def per_fixation_loop(fixations: pd.DataFrame, things: pd.DataFrame) -> dict[tuple[str, int], float]:
     """The usual script: test each fixation against the boxes of the tick at its middle."""
     ticks = {time_ms: list(part.itertuples()) for time_ms, part in things.groupby("time_ms")}
@@ -75,6 +69,7 @@ def measure(data: Path | None) -> list[dict]:
         short, film = Stimulus(path, end_ms=10_000), Stimulus(path)
         film.duration_ms = FILM_MS  # never decoded
         imports_s = float(subprocess.run([sys.executable, "-c", IMPORT], capture_output=True, check=True).stdout)
+        decoding_s = cpu_s(lambda: sum(1 for _ in short.shown_at(range(0, 10_000, 40))))
         for name, stimulus, viewers, frames, target in (
             ("10 s at 720p, 32 viewers, footage re-encoded", short, 32, True, "under 2.5 s"),
             ("the same again, footage cached", short, 32, True, "under 2.5 s"),
@@ -82,17 +77,15 @@ def measure(data: Path | None) -> list[dict]:
             ("2 hours, 32 viewers, no footage", film, 32, False, ""),
         ):
             corpus, clip = made_up(stimulus, viewers)
-            spent_s = imports_s + cpu_s(write_watch_report, scratch, corpus, [clip], frames)
+            spent_s = imports_s + cpu_s(partial(write_watch_report, scratch, corpus, [clip], frames))
             result = f"{spent_s:.1f} CPU-s, {(Path(scratch) / 'report.html').stat().st_size / 1e6:.1f} MB"
-            baseline = (
-                f"{cpu_s(sum, (1 for _ in short.shown_at(range(0, 10_000, 40)))):.1f} CPU-s to decode" if frames else ""
-            )
+            baseline = f"{decoding_s:.1f} CPU-s to decode" if frames else ""
             rows.append((f"watch report with imports: {name}", result, target, baseline))
         corpus, clip = made_up(short, 10_000)
-        loop = f"{cpu_s(per_fixation_loop, corpus.fixations, clip.things):.2f} CPU-s: a loop that tests mid-points only"
-        rows.append(
-            ("aoi: 300,000 fixations, 8 moving boxes", f"{cpu_s(aoi, corpus, clip.things):.2f} CPU-s", "", loop)
-        )
+        own_s = cpu_s(lambda: aoi(corpus, clip.things))
+        loop_s = cpu_s(lambda: per_fixation_loop(corpus.fixations, clip.things))
+        loop = f"{loop_s:.2f} CPU-s: a loop that tests mid-points only"
+        rows.append(("aoi: 300,000 fixations, 8 moving boxes", f"{own_s:.2f} CPU-s", "", loop))
     return [dict(zip(("measure", "result", "target", "baseline"), row, strict=True)) for row in rows]
 
 

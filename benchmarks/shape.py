@@ -1,14 +1,12 @@
 """The speed of `levy` and `topology`: python benchmarks/shape.py [DATA]"""
 
 import sys
-import time
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
+from timing import timed
 
 import observer
 from observer.evaluation.events import draw_trace
@@ -16,12 +14,6 @@ from observer.evaluation.levy.power_law import bootstrap, fit_power_law
 from observer.evaluation.topology.features import Embedding, shape_of
 from observer.evaluation.topology.persistence import rips
 from observer.evaluation.topology.series import Series
-
-
-def timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.process_time()
-    result = work()
-    return time.process_time() - start, result
 
 
 def fitting() -> list[tuple[str, ...]]:
