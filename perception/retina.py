@@ -4,11 +4,13 @@ import math
 from functools import lru_cache
 
 import numpy as np
+from numba import njit
 from numpy.typing import ArrayLike
 
 DECAY = 0.106  # alpha
 HALF_RESOLUTION_DEG = 2.3  # e2
 LEAST_THRESHOLD = 1 / 64  # CT0
+WHOLE = 256  # a blending weight of 1
 
 
 def cutoff_cpd(eccentricity_deg: ArrayLike, contrast: ArrayLike = 1.0) -> np.ndarray:
@@ -44,22 +46,28 @@ def foveate(frame: np.ndarray, gaze_px: ArrayLike, px_per_deg: float) -> np.ndar
     for level in reversed(range(len(levels) - 1)):
         rows, columns = levels[level].shape[:2]
         seen = cv2.pyrUp(seen, dstsize=(columns, rows))
-        sharp, blurred = _level_weights(level, float(px_per_deg), max(rows, columns))
-        reach = len(sharp) // 2
-        x, y = (gaze / 2**level).astype(int)
-        left, top, right, bottom = max(x - reach, 0), max(y - reach, 0), min(x + reach, columns), min(y + reach, rows)
-        inside = np.s_[top:bottom, left:right]
-        around = np.s_[top - y + reach : bottom - y + reach, left - x + reach : right - x + reach]
-        seen[inside] = cv2.blendLinear(levels[level][inside], seen[inside], sharp[around], blurred[around])
+        weights = _level_weights(level, float(px_per_deg), max(rows, columns))
+        left, top = (gaze / 2**level).astype(int) - len(weights) // 2
+        _blend(seen.reshape(rows, -1), np.ascontiguousarray(levels[level]).reshape(rows, -1), weights, 3 * left, top)
     return seen
 
 
+@njit(cache=True)
+def _blend(seen: np.ndarray, sharp: np.ndarray, weights: np.ndarray, left: int, top: int) -> None:
+    """Mix `sharp` into `seen` by `weights`, whose corner lies at (left, top). Sixteen-bit sums let it vectorise."""
+    first, last = max(left, 0), min(left + weights.shape[1], seen.shape[1])
+    for y in range(max(top, 0), min(top + len(weights), len(seen))):
+        under, over, shares = seen[y, first:last], sharp[y, first:last], weights[y - top, first - left : last - left]
+        for x in range(len(under)):
+            total = np.uint16(over[x] * shares[x] + under[x] * np.uint16(WHOLE - shares[x]) + WHOLE // 2)
+            under[x] = total // np.uint16(WHOLE)
+
+
 @lru_cache(maxsize=16)
-def _level_weights(level: int, px_per_deg: float, longest_px: int) -> tuple[np.ndarray, np.ndarray]:
-    """A level's weight and its complement, on a gaze-centred square of that level's pixels."""
+def _level_weights(level: int, px_per_deg: float, longest_px: int) -> np.ndarray:
+    """A level's weight, out of WHOLE, for each byte in a gaze-centred square of that level's pixels."""
     radii_deg = np.arange(longest_px) * 2**level / px_per_deg
     reach = int((pyramid_level(radii_deg, px_per_deg) < level + 1).sum()) + 1
     offsets_deg = np.arange(-reach, reach + 1, dtype=np.float32) * 2**level / px_per_deg
     levels = pyramid_level(np.hypot(offsets_deg, offsets_deg[:, None]), px_per_deg)
-    weight = np.clip(level + 1 - levels, 0, 1).astype(np.float32)
-    return weight, 1 - weight
+    return np.rint(WHOLE * np.clip(level + 1 - levels, 0, 1)).astype(np.uint16).repeat(3, axis=1)
