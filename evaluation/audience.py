@@ -12,7 +12,7 @@ STEP_MS = 100.0
 JUMP_MS = 500.0
 LONGEST_SACCADE_MS = 150.0  # gaze counts as still where it last was for this long; a longer gap is lost gaze
 PAIRS_PER_MOMENT = 512
-POSITIONS_AT_ONCE = 500_000
+POSITIONS_AT_ONCE = 100_000
 
 
 class Audience:

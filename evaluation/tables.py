@@ -25,7 +25,7 @@ from observer.evaluation.delimited import (
 
 NAME_COLUMNS = ("stimulus", "viewer", "group", "split", "file")
 FORMULA = re.compile(r"'*\s*[=+\-@]")
-ROWS_PER_WRITE = 2**18
+ROWS_PER_WRITE = 2**14
 
 
 def read_table(

@@ -13,7 +13,7 @@ from observer.gaze_tables import fixation_table, sample_table
 from observer.loop import simulate
 from observer.models import Model
 from observer.progress import progress
-from observer.sightings import Admissions, watched
+from observer.sightings import Admissions, cuts_and_things
 from observer.watched import WatchedClip
 
 MOST_VIEWERS = 100_000
@@ -50,13 +50,17 @@ def simulate_audience(
     fixations, samples = [], []
     with progress("Watching", total_s) as advance:
         for clip in clips:
-            viewing, admissions = viewing_of(clip, model, int(viewers), seed), Admissions()
-            gaze = simulate(viewing, model.policy(), None if sightings is None else admissions, advance)
+            viewing = viewing_of(clip, model, int(viewers), seed)
+            if sightings is None:
+                gaze = simulate(viewing, model.policy(), None, advance)
+            else:
+                cuts_ms, things = cuts_and_things(clip, viewing.evidence)
+                gaze = simulate(viewing, model.policy(), admissions := Admissions(things.track), advance)
+                seen = WatchedClip(clip.name, clip.stimulus, clip.geometry, cuts_ms, things, admissions.table())
+                sightings.append(seen)
             fixations.append(fixation_table(clip, gaze))
             if samples_hz:
                 samples.append(sample_table(clip, gaze, viewing.viewers, samples_hz))
-            if sightings is not None:
-                sightings.append(watched(clip, viewing.evidence, admissions))
     stimuli = pd.DataFrame([clip.row() for clip in clips])
     return Corpus(
         stimuli, pd.concat(fixations, ignore_index=True), pd.concat(samples, ignore_index=True) if samples else None

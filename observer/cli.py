@@ -1,5 +1,7 @@
 """`observer COMMAND [PATH...] [key=value...]`: a shell that hands paths and Hydra's keys to one function."""
 
+import atexit
+import gc
 import os
 import re
 import sys
@@ -76,6 +78,10 @@ def main(argv: list[str] | None = None) -> int:
     if {"-h", "--help"} & set(arguments):
         print(usage(name))
         return 0
+    if argv is None:
+        # The libraries make a million lasting objects. Searching them for cycles took a quarter of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     from observer.launch import launch
 
     try:

@@ -9,35 +9,30 @@ from observer.motor.state import EyeState
 from observer.perception.evidence import Evidence
 from observer.perception.percept import Percept
 from observer.perception.scan import TICK_MS
-from observer.watched import FOLLOWED_VIEWERS, WatchedClip
+from observer.watched import FOLLOWED_VIEWERS
 
 
 class Admissions:
-    """A witness of the loop, which notes what the first few viewers admitted."""
+    """A witness of the loop, which notes which of some tracks the first few viewers admitted."""
 
-    def __init__(self) -> None:
-        self._rows = [np.empty((0, 4))]
+    def __init__(self, tracks: pd.Series) -> None:
+        self._tracks, self._rows = np.append(np.unique(tracks), np.inf), [np.empty((0, 4))]
 
     def __call__(self, percept: Percept, eye: EyeState) -> None:
         things = percept.things[: np.searchsorted(eye.rows, FOLLOWED_VIEWERS)]
-        viewer, slot = np.nonzero(things["track"] >= 0)
-        onset_ms = (eye.time_ms - eye.elapsed_ms)[viewer].round(2)
-        self._rows.append(
-            np.c_[eye.rows[viewer], onset_ms, things["track"][viewer, slot], things["recognised"][viewer, slot]]
-        )
+        viewer, slot = np.nonzero(self._tracks[np.searchsorted(self._tracks, things["track"])] == things["track"])
+        if len(viewer):
+            onset_ms, found = (eye.time_ms - eye.elapsed_ms)[viewer].round(2), things[viewer, slot]
+            self._rows.append(np.c_[eye.rows[viewer], onset_ms, found["track"], found["recognised"]])
 
-    def table(self, tracks: pd.Series) -> pd.DataFrame:
-        named = np.unique(tracks)
-        rows = np.concatenate([part[np.isin(part[:, 2], named)] for part in _joined(self._rows)])
+    def table(self) -> pd.DataFrame:
+        rows = np.concatenate(self._rows)
         columns = {"viewer": viewer_names(rows[:, 0].astype(int)), "onset_ms": rows[:, 1]}
         return pd.DataFrame(columns | {"track": rows[:, 2].astype(int), "recognised": rows[:, 3] > 0})
 
 
-def _joined(parts: list[np.ndarray], at_once: int = 1000) -> list[np.ndarray]:
-    return [np.concatenate(parts[start : start + at_once]) for start in range(0, len(parts), at_once)]
-
-
-def watched(clip: Clip, evidence: Evidence, admissions: Admissions) -> WatchedClip:
+def cuts_and_things(clip: Clip, evidence: Evidence) -> tuple[np.ndarray, pd.DataFrame]:
+    """The `cuts_ms` and `things` of a `WatchedClip`."""
     parts, cuts_ms = [], set()
     prompts = np.array(evidence.perception.extractor.prompts, object)
     for window, own in evidence.windows():
@@ -55,6 +50,4 @@ def watched(clip: Clip, evidence: Evidence, admissions: Admissions) -> WatchedCl
         parts.append(
             pd.DataFrame(columns | dict(zip(("left_px", "top_px", "right_px", "bottom_px"), corners.T, strict=True)))
         )
-    table = pd.concat(parts, ignore_index=True)
-    cuts = np.array(sorted(cuts_ms - {0}))
-    return WatchedClip(clip.name, clip.stimulus, clip.geometry, cuts, table, admissions.table(table.track))
+    return np.array(sorted(cuts_ms - {0})), pd.concat(parts, ignore_index=True)
