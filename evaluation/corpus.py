@@ -1,8 +1,10 @@
 """A corpus: the one folder format for the gaze of people and of models."""
 
+import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +93,20 @@ class Corpus:
         if not isinstance(name, str) or not name:
             raise ValueError(f"stimuli.csv names no file for {stimulus}")
         return (self.root or Path()) / name
+
+    def seen_from(self, folder: Path) -> "Corpus":
+        """For writing to `folder`: the stimulus files stay where they are, and are named relative to it."""
+
+        def relative(name: str) -> str:
+            file = ((self.root or Path()) / name).resolve()
+            with suppress(ValueError):  # another drive has no such path
+                file = Path(os.path.relpath(file, folder.resolve()))
+            return name and file.as_posix()
+
+        if "file" not in self.stimuli:
+            return self
+        files = self.stimuli.file.map(relative, na_action="ignore")
+        return replace(self, stimuli=self.stimuli.assign(file=files), root=folder)
 
     def px_per_deg(self) -> pd.DataFrame:
         """Columns `x` and `y`, indexed by stimulus. Where the geometry is unknown, an error says what to set."""

@@ -35,11 +35,19 @@ def fresh_folder(wanted: Path) -> Iterator[Path]:
             folder.parent.rmdir()
 
 
-def check_out(out: str | Path | None, overwrite: bool = False) -> None:
-    """Refuse a taken `out`. Call this before long work; `result_folder` checks again."""
+def check_out(out: str | Path | None, overwrite: bool = False, *inputs: object) -> None:
+    """Refuse an `out` that is taken, or that holds one of the `inputs`: paths or corpora, and anything else is ignored.
+
+    Call this before long work; `result_folder` checks again.
+    """
+    checks.flag("overwrite", overwrite)
     if out is None:
         return
     out = Path(out)
+    for source in inputs:
+        path = source if isinstance(source, str | Path) else getattr(source, "root", None)
+        if path and _lies_in(Path(path).expanduser(), out.resolve()):
+            raise FileExistsError(f"out={out} holds the input {path}, which would be lost; choose another folder")
     nearest = next(path for path in (out.resolve(), *out.resolve().parents) if path.exists())
     if not nearest.is_dir():
         raise FileExistsError(f"out={out} cannot be made: {nearest.name} is a file, not a folder")
@@ -49,7 +57,7 @@ def check_out(out: str | Path | None, overwrite: bool = False) -> None:
         return
     if RUN_FILE not in held:
         raise FileExistsError(f"out={out} holds files that are not results of observer; choose another folder")
-    if not checks.flag("overwrite", overwrite):
+    if not overwrite:
         raise FileExistsError(f"out={out} holds earlier results; choose another folder or add overwrite=true")
     try:
         written = {RUN_FILE, *json.loads((out / RUN_FILE).read_bytes())["files"]}
@@ -66,9 +74,7 @@ def result_folder(out: str | Path, overwrite: bool, command: str, run: Mapping[s
     `run` is read at the end, so the block may add to it. It holds `paths`, `config` and any provenance.
     """
     out = Path(out).resolve()
-    check_out(out, overwrite)
-    if read := [path for path in run.get("paths", []) if path and _lies_in(Path(path), out)]:
-        raise FileExistsError(f"out={out} holds the input {read[0]}, which would be lost; choose another folder")
+    check_out(out, overwrite, *run.get("paths", []))
     out.parent.mkdir(parents=True, exist_ok=True)
     staging = out.with_name(f".{out.name}.{uuid.uuid4().hex[:8]}.partial")
     staging.mkdir()

@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import inspect
 import math
+import re
 import sys
 import uuid
 from collections.abc import Iterable, Mapping
@@ -22,6 +23,7 @@ MODEL_KEYS = (
 # Where a user may add keys: elsewhere an unknown key is a slip of the keyboard.
 OPEN = ("maps.", "policy.cues.", "policy.states.", "policy.modulation.", "policy.strengths.", "policy.spread.")
 OPEN_RULES = ("motor.prior.terms.", "motor.timing.tempo.", "motor.pursuit.grip.")
+FILE_KEY = re.compile(r"params|weights|aois|labels|maps\.[^.]+|.+\.path")
 
 
 @cache
@@ -52,6 +54,11 @@ def leaves(tree: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         branch = isinstance(value, Mapping) and len(value) > 0
         flat |= leaves(value, f"{prefix}{key}.") if branch else {f"{prefix}{key}": value}
     return flat
+
+
+def named_files(settings: Mapping[str, Any]) -> list[Any]:
+    """The values of those settings that name a file to be read."""
+    return [value for key, value in leaves(settings).items() if FILE_KEY.fullmatch(key)]
 
 
 def unknown_key(key: str, known: Iterable[str]) -> str:

@@ -19,14 +19,13 @@ from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
-from observer import checks
 from observer.cli import describe
 from observer.evaluation.tables import write_table
 from observer.launch import call, out_of, run_hydra
 from observer.launchers import Failure, launched
-from observer.outputs import result_folder, write_json
+from observer.outputs import check_out, result_folder, write_json
 from observer.overrides import explain
-from observer.settings import leaves
+from observer.settings import leaves, named_files
 
 MOST_JOBS = 10_000
 OK, UNFINISHED = "ok", "not finished"
@@ -119,7 +118,8 @@ def _run(name: str, paths: list[str], folder: Path, job: Job) -> None:
 def _swept(name: str, paths: list[str], jobs: list[Job], out: Path, config: DictConfig) -> pd.DataFrame:
     from observer.reports.sweep import write_sweep_report
 
-    overwrite = checks.flag("overwrite", config.get("overwrite", False))
+    overwrite = config.get("overwrite", False)
+    check_out(out, overwrite, *(file for job in jobs for file in named_files(job.config)))
     run: dict[str, Any] = {"paths": paths, "jobs": [job.overrides for job in jobs]}
     with result_folder(out, overwrite, f"{name} -m", run) as folder:
         table, interrupted = _outcomes(name, paths, jobs, folder)

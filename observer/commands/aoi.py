@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from observer.checks import flag, one_of
+from observer.checks import one_of
 from observer.evaluation.aoi import aoi_trials, informative, summarise
 from observer.evaluation.area_files import ADOPTIONS, THINGS_FILE, read_areas
 from observer.evaluation.corpus import Corpus, read_corpus
@@ -48,6 +48,7 @@ def aoi(
 ) -> AreaResults:
     """Measure each trial's gaze in each area of `aois`, within the trial's window."""
     one_of("adopt", adopt, ADOPTIONS)
+    check_out(out, overwrite, corpus, aois)
     source = read_corpus(corpus)
     if aois is None:
         if source.root is None or not (source.root / THINGS_FILE).is_file():
@@ -55,10 +56,6 @@ def aoi(
         aois = source.root
     elif not isinstance(aois, pd.DataFrame):
         aois = Path(str(aois)).expanduser()
-    for path in (source.root, aois):
-        if out is not None and isinstance(path, Path) and path.resolve().is_relative_to(Path(out).resolve()):
-            raise ValueError(f"out={out} holds {path}, which is being read; choose another folder")
-    check_out(out, flag("overwrite", overwrite))
     areas = read_areas(aois, source, adopt)
     chosen = source.select(split, where=where)
     # A track's number means nothing on another clip.

@@ -80,7 +80,7 @@ def compare(
     """Compare the candidate `a` with the humans `b`. A bare table or a simulated corpus is the candidate anyway."""
     cuts, seed = checks.whole("cuts", cuts, 2, 1000), checks.whole("seed", seed)
     slice_ms, report = checks.number("slice_ms", slice_ms, MOMENT_MS, 1e9), checks.flag("report", report)
-    check_out(out, checks.flag("overwrite", overwrite))
+    check_out(out, overwrite, a, b)
     candidate, everyone, names, notes = read_sides(a, b)
     candidate, humans = narrowed(candidate, everyone.select(split), where)
     if not (shared := set(candidate.stimuli.stimulus) & set(humans.stimuli.stimulus)):

@@ -17,6 +17,7 @@ from observer.models import Model, load_model
 from observer.outputs import check_out, result_folder, write_json
 from observer.scoring import HISTORIES, Scores, duration_by_difficulty, score
 from observer.screenings import Screening, screenings_of
+from observer.settings import named_files
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,9 @@ def evaluate(
     checks.whole("histories", histories, 1, 100)
     checks.whole("seed", seed)
     report = report is None or checks.flag("report", report)
-    check_out(out, overwrite)
-    model, chosen = load_model(model, **settings), viewable(read_corpus(corpus).select(split, where=where))
+    model = load_model(model, **settings)
+    check_out(out, overwrite, corpus, *named_files(model.settings))
+    chosen = viewable(read_corpus(corpus).select(split, where=where))
     if split is None and "split" in chosen.stimuli and (chosen.stimuli.split != splits.TEST_SPLIT).any():
         chosen = chosen.select(stimuli=chosen.stimuli.stimulus[chosen.stimuli.split != splits.TEST_SPLIT])
     if folds is None:

@@ -1,6 +1,5 @@
 """`observer events`: a corpus's samples to fixations, pursuits and saccades."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from observer.checks import flag, number, one_of
+from observer.checks import number, one_of
 from observer.evaluation.corpus import Corpus, read_corpus, write_corpus
 from observer.evaluation.events import Detector, detect_events
 from observer.evaluation.events.detector import METHODS
@@ -53,27 +52,13 @@ def events(
         if method != "ivt":
             raise ValueError("threshold_deg_s belongs to method=ivt; the adaptive method sets its own")
         detector = replace(detector, threshold_deg_s=number("threshold_deg_s", threshold_deg_s, 1, 1000))
+    check_out(out, overwrite, corpus)
     source = read_corpus(corpus)
-    if out is not None and source.root is not None and source.root.resolve().is_relative_to(Path(out).resolve()):
-        raise ValueError(f"out={out} holds the corpus being read; choose another folder")
-    check_out(out, flag("overwrite", overwrite))
     found = detect_events(source.select(split, where=where), detector)
     assert found.fixations is not None and found.samples is not None
     if out is not None:
         run = {"paths": [source.root], "config": {"detector": str(detector), "split": split, "where": where}}
         with result_folder(out, overwrite, "events", run) as folder:
-            write_corpus(_seen_from(found, Path(out)), folder)
+            write_corpus(found.seen_from(Path(out)), folder)
     kappa = agreement(found.samples.label, found.samples.given_label) if "given_label" in found.samples else {}
     return Detected(found, found.fixations, found.samples, kappa, None if out is None else Path(out))
-
-
-def _seen_from(corpus: Corpus, folder: Path) -> Corpus:
-    """The corpus with its stimulus files, which stay where they are, named relative to `folder`."""
-    if "file" not in corpus.stimuli:
-        return corpus
-    root = corpus.root or Path()
-    files = corpus.stimuli.file.map(
-        lambda name: name and Path(os.path.relpath((root / name).resolve(), folder.resolve())).as_posix(),
-        na_action="ignore",
-    )
-    return replace(corpus, stimuli=corpus.stimuli.assign(file=files))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from observer.checks import flag, one_of
+from observer.checks import one_of
 from observer.evaluation.corpus import Corpus, write_corpus
 from observer.evaluation.public import PUBLICATIONS
 from observer.evaluation.public.download import Publication, download
@@ -32,7 +32,7 @@ def fetch(
     """Download, check and convert a corpus. Nothing is written unless every file is the published one."""
     about = PUBLICATIONS[one_of("the corpus", str(name).lower(), PUBLICATIONS)]
     out = Path(str(out).replace("<name>", about.name))
-    check_out(out, flag("overwrite", overwrite))
+    check_out(out, overwrite, source)
     manifest, address = about.manifest(), str(source or about.address)
     run = {"paths": [about.name], "config": {"repository": about.repository, "commit": about.commit}}
     with result_folder(out, overwrite, "fetch", run) as folder, progress("Downloading", len(manifest) + 1) as advance:

@@ -97,7 +97,6 @@ def import_recordings(
     """Read exports, or folders of them, into a corpus. `conf/import.yaml` describes each setting."""
     if not paths:
         raise ValueError("usage: observer import FILE... [stimuli=DIR] [key=value...]")
-    check_out(out, flag("overwrite", overwrite))
     setup = Setup(
         None if pattern is None else file_pattern(str(pattern)),
         None if viewer is None else str(viewer),
@@ -121,10 +120,7 @@ def import_recordings(
     known = read_key(key_file)
     inputs = [Path(path).expanduser() for path in paths]
     files, shown = export_files(inputs), _stimuli(stimuli, inputs)
-    if out and (
-        inside := [file for file in (*files, *shown.files) if file.resolve().is_relative_to(Path(out).resolve())]
-    ):
-        raise ValueError(f"out={out} holds {inside[0]}, which is being imported; choose another folder")
+    check_out(out, overwrite, *files, *shown.files)
     asked = conditions.split(",") if isinstance(conditions, str) else [str(name) for name in conditions]
     time_unit = time_unit and one_of("time_unit", time_unit, MS_PER)
     wishes = Wishes(_columns(columns), asked, shown.by_key.keys(), time_unit, zero_is_lost)

@@ -66,7 +66,7 @@ def levy(
         whole("replicates", replicates, 20, 100_000),
         whole("seed", seed),
     )
-    check_out(out, flag("overwrite", overwrite))
+    check_out(out, overwrite, corpus, other)
     with progress("Fitting step lengths", None):
         sides = read_sides(corpus, other, split, where, match, seed)
         sides, notes = (sides, []) if flag("keep_blinks", keep_blinks) else drop_blinks(sides)

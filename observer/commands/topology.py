@@ -83,7 +83,7 @@ def topology(
         raise ValueError("a second corpus, labels= and by= each say what to classify; give one of them")
     if label is not None and labels is None:
         raise ValueError("label= names a column of labels=FILE, which is missing")
-    check_out(out, flag("overwrite", overwrite))
+    check_out(out, overwrite, corpus, other, labels)
     given = None if labels is None else read_labels(labels if isinstance(labels, pd.DataFrame) else str(labels), label)
     sides = read_sides(corpus, other, split, where, match, seed)
     sides, notes = (sides, []) if flag("keep_blinks", keep_blinks) else drop_blinks(sides)

@@ -1,10 +1,8 @@
 """`observer watch`: simulate an audience on a video, an image or a corpus."""
 
-import os
 import re
 import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -17,6 +15,7 @@ from observer.evaluation.corpus import Corpus, read_corpus, write_corpus
 from observer.evaluation.tables import write_table
 from observer.models import Model, load_model
 from observer.outputs import check_out, result_folder
+from observer.settings import named_files
 from observer.spreading import Mapper, spread_audience
 from observer.watched import WatchedClip
 from observer.watchlist import corpus_clips, file_clip, refuse_file_keys
@@ -93,7 +92,6 @@ def watch(
     writing = dict(report=report, frames=frames, replay=replay, overwrite=overwrite)
     for key, switch in writing.items():
         checks.flag(key, switch)
-    check_out(out, overwrite)
     model = load_model(model, **settings)
     notes: list[str] = []
     if isinstance(path, Corpus) or (path is not None and Path(path).is_dir()):
@@ -104,6 +102,7 @@ def watch(
         if split is not None or stimuli is not None:
             raise ValueError("split and stimuli choose among a corpus's clips, and this is one file")
         clips, described = [file_clip(path, notes, **extent, **optics)], None
+    check_out(out, overwrite, path, *named_files(model.settings), *(clip.stimulus.path for clip in clips))
     sightings: list[WatchedClip] = []
     if mapper is None:
         corpus = simulate_audience(clips, model, viewers, seed, samples_hz, sightings)
@@ -124,10 +123,11 @@ def watch(
 
 
 def _write(result: Watched, folder: Path, out: Path, report: bool, frames: bool, replay: bool, builtin: bool) -> None:
-    files = [_seen_from(out, file) for file in result.stimuli.file]
+    corpus = result.corpus.seen_from(out)
     if builtin:  # the cache may be cleared, and the corpus must stay whole
-        files = [Path(shutil.copy(result.stimuli.file[0], folder / "scene.mp4")).name]
-    write_corpus(replace(result.corpus, stimuli=result.stimuli.assign(file=files)), folder)
+        shutil.copy(result.stimuli.file[0], folder / "scene.mp4")
+        corpus = replace(corpus, stimuli=corpus.stimuli.assign(file="scene.mp4"))
+    write_corpus(corpus, folder)
     write_table(result.things, folder / "things.csv.gz")
     if report:
         from observer.reports.watch import write_watch_report
@@ -138,10 +138,3 @@ def _write(result: Watched, folder: Path, out: Path, report: bool, frames: bool,
 
         suffix = f"-{number + 1}-" + re.sub(r"[^\w-]+", "_", clip.name)[:80] if len(result.clips) > 1 else ""
         write_replay(folder / f"replay{suffix}.mp4", clip, result.fixations)
-
-
-def _seen_from(out: Path, file: str) -> str:
-    """Relative, so that a project's folder can move; another drive has no such path."""
-    with suppress(ValueError):
-        return Path(os.path.relpath(file, out.resolve())).as_posix()
-    return file

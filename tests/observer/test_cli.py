@@ -101,6 +101,16 @@ def test_results_are_replaced_only_when_asked(cli, refused, clip):
     refused("mine.txt", *watch, "overwrite=true")
 
 
+@pytest.mark.parametrize("command", ["watch", "evaluate", "evaluate -m seed=0,1"])
+def test_results_do_not_replace_the_parameters_behind_them(refused, corpus, command):
+    Path("fit").mkdir()
+    Path("fit/params.yaml").write_text("policy: {weights: {centre: 7}}")
+    Path("fit/run.json").write_text('{"files": ["params.yaml"]}')
+    keys = "perception=light", "params=fit/params.yaml", "out=fit", "overwrite=true"
+    refused("holds the input fit/params.yaml", *command.split(), corpus, *keys)
+    assert Path("fit/params.yaml").exists()
+
+
 @pytest.mark.parametrize(
     ("failure", "code", "said"),
     [(KeyboardInterrupt(), 130, "interrupted"), (OSError(errno.ENOSPC, "No space left"), 1, "No space left")],

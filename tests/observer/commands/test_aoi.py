@@ -114,4 +114,4 @@ def test_the_command_writes_tables_and_a_page(cli, tmp_path, open_page):
     page = open_page("result/report.html")
     assert page.locator("td").first.inner_text() == "<b>$wall$</b>"
     assert page.locator("figure").count() == 2
-    assert "being read" in cli("aoi", "c", "aois=boxes.csv", "out=c", "overwrite=true")[2]
+    assert "holds the input" in cli("aoi", "c", "aois=boxes.csv", "out=c", "overwrite=true")[2]

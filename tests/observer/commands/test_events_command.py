@@ -36,7 +36,7 @@ def test_ivt_is_remembered_and_a_second_run_keeps_the_given_labels(cli, folder):
 
 @pytest.mark.parametrize(
     ("key", "message"),
-    [("method=idt", "adaptive, ivt"), ("threshold_deg_s=20", "method=ivt"), ("out=mine", "corpus being read")],
+    [("method=idt", "adaptive, ivt"), ("threshold_deg_s=20", "method=ivt"), ("out=mine", "holds the input")],
 )
 def test_bad_keys(cli, folder, key, message):
     code, _, error = cli("events", folder, key)
