@@ -1,27 +1,31 @@
 """`percept=image`, the slow and literal route: blur the pixels as the retina would, then run every extractor."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from observer.perception.evidence import Evidence
-from observer.perception.flow import shrink
-from observer.perception.frames import Frames
+from observer.perception.frames import HELD_BYTES, Frames
 from observer.perception.networks import keyframe_size
 from observer.perception.percept import Percept
 from observer.perception.regions import empty
 from observer.perception.retina import foveate
-from observer.perception.scan import CELL_PX, TICK_MS, Look
+from observer.perception.scan import CELL_PX, TICK_MS
 from observer.perception.window import Window
 
 UNTRACKED = 2**23  # things that match none of the clip's tracks are numbered from here
 
 
 class LiteralRoute:
+    """It blurs the very pictures that `full` takes. Resampling them otherwise would alone change some detections."""
+
     def __init__(self, evidence: Evidence) -> None:
         if evidence.perception.maps:
             raise ValueError("percept=image cannot foveate maps made elsewhere; use percept=gated")
-        self.evidence, self.frames = evidence, Frames(evidence.stimulus)
+        self.evidence, stimulus, (rows, columns) = evidence, evidence.stimulus, evidence.grid
+        sizes_px = (CELL_PX * columns, CELL_PX * rows), keyframe_size(stimulus.width_px, stimulus.height_px)
+        self.scanned, self.keyframes = (Frames(stimulus, size_px, HELD_BYTES / 2) for size_px in sizes_px)
 
     def perceive(
         self,
@@ -39,13 +43,15 @@ class LiteralRoute:
         return own.perceive(each, time_ms + (each - ticks) * TICK_MS, gaze_deg, each, luck)
 
     def _extract(self, window: Window, tick: int, gaze_deg: np.ndarray) -> dict[str, np.ndarray]:
-        geometry, extractor = self.evidence.geometry, self.evidence.perception.extractor
+        def seen(frames: Frames, tick: int) -> np.ndarray:
+            px_per_deg = (rgb := frames.at(tick)).shape[1::-1] / window.size_deg
+            return foveate(rgb, gaze_deg * px_per_deg, px_per_deg.mean())
+
+        extractor = self.evidence.perception.extractor
         state: dict[str, np.ndarray] = {}
         for shown in (tick - 1, tick):
-            seen = foveate(self.frames.at(shown), gaze_deg * geometry.px_per_deg, geometry.px_per_deg.mean())
-            look = extractor.scanner.look(shrink(seen, tuple(CELL_PX * cells for cells in window.grid)), state)
+            look = extractor.scanner.look(seen(self.scanned, shown), state)
         # Names of tracks come from the whole clip, since one picture cannot say what was there before.
         tracked, known = empty(window.slots), window.things[tick - window.first_tick]
         tracked["track"], tracked["box"] = known["track"], known["box_deg"] / np.tile(window.size_deg, 2)
-        keyframe = shrink(seen, keyframe_size(geometry.width_px, geometry.height_px)[::-1])
-        return extractor.glance(Look(look.rgb, look.motion, look.layers, look.activity, keyframe), tracked, UNTRACKED)
+        return extractor.glance(replace(look, keyframe=seen(self.keyframes, tick)), tracked, UNTRACKED)
