@@ -10,6 +10,7 @@ import pandas as pd
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.events import RateTooLowError, with_fixations
 from observer.evaluation.events.traces import stack, traces
+from observer.evaluation.likeness import scene_groups
 from observer.evaluation.topology.classify import SPLITS, score, units_of
 from observer.evaluation.topology.features import Embedding, Shape, conventional, shape_of
 from observer.evaluation.topology.series import Series, series_of
@@ -52,11 +53,11 @@ def gather(corpora: Mapping[str, Corpus], source: str, rate_hz: float | None, wi
 
 def measure(corpora: Mapping[str, Corpus], series: list[Series], embedding: Embedding, advance: Advance) -> Measured:
     fixations = {(name, *key): rows for name, corpus in corpora.items() for key, rows in _fixations(corpus)}
-    groups = {name: corpus.stimuli.set_index("stimulus").get("group", {}) for name, corpus in corpora.items()}
+    groups = {name: scene_groups(corpus) for name, corpus in corpora.items()}
     shapes, rows, plain = [], [], []
     for one in series:
         shapes.append(shape_of(one, embedding))
-        group = groups[one.key["corpus"]].get(one.key["stimulus"], one.key["stimulus"])
+        group = groups[one.key["corpus"]][one.key["stimulus"]]
         rows.append(one.key | {"group": group} | shapes[-1].facts)
         own = fixations.get(tuple(value for key, value in one.key.items() if key != "window"), np.empty((0, 4)))
         plain.append(conventional(one, own[(own[:, 0] >= one.time_ms[0]) & (own[:, 0] <= one.time_ms[-1])]))

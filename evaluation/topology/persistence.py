@@ -9,9 +9,7 @@ from numba import njit
 class Diagrams(NamedTuple):
     bars: tuple[np.ndarray, np.ndarray]  # H0 and H1: rows of birth and death, as edge lengths
     landmarks: np.ndarray  # the rows of the cloud that were used
-    error: (
-        float  # no birth or death of the whole cloud's diagrams is further than this from these, or from the diagonal
-    )
+    error: float  # the most that a bar of the whole cloud lies from these, or from the diagonal
 
 
 def rips(cloud: np.ndarray, most_landmarks: int) -> Diagrams:
