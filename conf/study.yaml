@@ -9,11 +9,11 @@ overwrite: false
 plan: null             # a plan file, such as an edited copy of the plan.yaml that a study writes
 viewers: null          # simulated on each clip
 # protocol, motor, gate and substitution
-objective: null        # of each refit: prediction, generation or both (both)
-generations: null      # of CMA-ES in each refit (4)
-matching_rounds: null  # each time that a refit matches the motor model to people (2)
-fit_viewers: null      # at most this many of each clip's people are fitted to; all are scored (1000)
-histories: null        # gate histories that each predicted density is the mean of (2)
+objective: null        # of each refit: prediction, generation or both (prediction; both in protocol)
+generations: null      # of CMA-ES in each refit, unless the objective is prediction (4)
+matching_rounds: null  # each time that a refit matches the motor model to people (1)
+fit_viewers: null      # at most this many of each clip's people are fitted to; all are scored (12)
+histories: null        # gate histories that each predicted density is the mean of (3)
 entry: null            # protocol: a policy of your own, such as entry=my_module.MyPolicy
 image_fixations: null  # gate: how many go through percept=image, at a network call each (500)
 heatmap: null          # substitution: a result of `observer heatmap`, as a saliency model without language

@@ -9,6 +9,7 @@ from observer.perception.networks import Network, Proposals, pretrained
 
 MOST_PROPOSALS = 400
 BY_PROMPT, BY_WORD, GENERATIVE = ("owlvit", "owlv2"), ("grounding-dino", "mm-grounding-dino"), ("idefics3", "smolvlm")
+GENERATOR = "AutoModelForImageTextToText"
 
 
 class Grounding(Network):
@@ -63,22 +64,28 @@ class Grounding(Network):
 
     def _tokens(self, rgb: np.ndarray, prompts: tuple[str, ...]) -> tuple[np.ndarray, np.ndarray]:
         """A token's score is the probability that the language model, reading it, gives to a prompt's last word."""
-        import cv2
         import torch
 
-        network = self.load("AutoModelForImageTextToText")
-        side = network.config.vision_config.image_size
-        square = cv2.resize(rgb, (side, side), interpolation=cv2.INTER_AREA)
-        pixels = self._pixels(square, ((0.5,) * 3, (0.5,) * 3), network)
-        inner = network.model
-        tokens = inner.connector(inner.vision_model(pixel_values=pixels).last_hidden_state)
-        opening = self.tokenizer("<|im_start|>User:<fake_token_around_image><global-img>", return_tensors="pt")
-        start = network.get_input_embeddings()(opening["input_ids"].to(network.device))
-        hidden = inner.text_model(inputs_embeds=torch.cat([start, tokens], 1)).last_hidden_state[0, start.shape[1] :]
+        network, read = self.load(GENERATOR), self.tokens(rgb)
+        hidden = torch.tensor(read).flatten(0, 1).to(network.device, network.dtype)
         chances = network.lm_head(hidden).float().softmax(-1).cpu().numpy()
         words = [
             self.tokenizer(f" {prompt.split()[-1]}", add_special_tokens=False)["input_ids"][0] for prompt in prompts
         ]
-        cells = round(len(chances) ** 0.5)
-        y, x = (np.indices((cells, cells)).reshape(2, -1) + 0.5) / cells
-        return np.c_[x, y, np.full((len(x), 2), 2 / cells)], np.sqrt(chances[:, words])
+        y, x = (np.indices(read.shape[:2]).reshape(2, -1) + 0.5) / len(read)
+        return np.c_[x, y, np.full((len(x), 2), 2 / len(read))], np.sqrt(chances[:, words])
+
+    def _forward(self, rgb: np.ndarray) -> Any:
+        """A generative model's state after reading each image token. It holds no prompt, so a memo serves any."""
+        import cv2
+        import torch
+
+        network = self.load(GENERATOR)
+        side, inner = network.config.vision_config.image_size, network.model
+        square = cv2.resize(rgb, (side, side), interpolation=cv2.INTER_AREA)
+        pixels = self._pixels(square, ((0.5,) * 3, (0.5,) * 3), network)
+        tokens = inner.connector(inner.vision_model(pixel_values=pixels).last_hidden_state)
+        opening = self.tokenizer("<|im_start|>User:<fake_token_around_image><global-img>", return_tensors="pt")
+        start = network.get_input_embeddings()(opening["input_ids"].to(network.device))
+        hidden = inner.text_model(inputs_embeds=torch.cat([start, tokens], 1)).last_hidden_state[0, start.shape[1] :]
+        return hidden.unflatten(0, (round(len(hidden) ** 0.5), -1))

@@ -105,18 +105,23 @@ def scarce_data(result: Paired, outcome: str) -> Pitfall:
 
 
 def trade_off(result: Paired, prediction: str, generation: str) -> Pitfall:
-    """Among the changes that predict better, the one that harms generation most."""
-    gains = result.outcomes.pivot(index="model", columns="outcome", values="mean_gain")
-    helping = gains[gains[prediction] > 0]
-    model, harming = (helping if len(helping) else gains)[generation].idxmin(), (helping[generation] < 0).sum()
+    """Among the changes that predict better, the one that harms generation most. Resolved effects come first."""
+    gains, verdicts = (
+        result.outcomes.pivot(index="model", columns="outcome", values=name) for name in ("mean_gain", "verdict")
+    )
+    helping = gains[prediction] > 0
+    harming = helping & (gains[generation] < 0)
+    resolved = (verdicts[prediction] == BETTER) & (verdicts[generation] == WORSE)
+    model = next(gains[generation][rows] for rows in (resolved, helping, slice(None)) if len(gains[rows])).idxmin()
     rows = [
         judged(result, model, prediction, f"{model}: prediction alone", WRONG),
         judged(result, model, generation, f"{generation} in the closed loop, beside it"),
     ]
     finding = (
-        f"{len(helping)} of {len(gains)} changes predict better on average, and {harming} of those generate worse."
+        f"{helping.sum()} of {len(gains)} changes predict better on average, and {harming.sum()} of those generate "
+        f"worse. Both effects are resolved for {resolved.sum()}."
     )
-    return Pitfall("Better prediction, worse generation", bool(harming), finding, rows)
+    return Pitfall("Better prediction, worse generation", bool(harming.any()), finding, rows)
 
 
 def mixed_baselines(over_uniform: dict[str, float], over_centre: dict[str, float], model: str, rival: str) -> Pitfall:

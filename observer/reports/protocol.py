@@ -1,5 +1,7 @@
 """The section of a report that shows a paired comparison."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from observer.evaluation.protocol.methods import MEANING, cautions
@@ -7,45 +9,61 @@ from observer.evaluation.protocol.paired import Paired
 from observer.reports.compare import with_interval
 from observer.reports.page import COLOURS, Page, literal, new_figure
 
+UNBROKEN_LETTERS = 24  # a name this short stays on one line, and a narrow screen scrolls its table
+
 
 def add_comparison(page: Page, result: Paired, title: str = "Comparison", name: str = "comparison") -> None:
     """`name` starts the figures' file names, so give each comparison on a page its own."""
+    add_results(page, result, title, name)
+    add_methods(page, {"Methods": result})
+
+
+def add_results(page: Page, result: Paired, title: str, name: str) -> None:
     plan = result.plan
     page.heading(title)
     if plan.question:
         page.text(plan.question)
     for caution in cautions(plan):
         page.text(caution, note=True)
-    page.table(
-        result.decisions.set_axis(["Model", f"Decision, against {plan.baseline}"], axis=1),
-        f"By the rule of plan {plan.hash[:12]}.",
-    )
     if (groups := result.outcomes.groups.min()) < plan.rule.fewest_groups:
         page.text(
             f"A verdict needs {plan.rule.fewest_groups:g} scene groups, and an outcome here has {groups}.", note=True
         )
+    page.table(
+        result.decisions.set_axis(["Model", f"Decision, against {plan.baseline}"], axis=1),
+        f"By the rule of plan {plan.hash[:12]}.",
+    )
     for kind, table in result.outcomes.groupby("kind", sort=False):
-        caption = f"{kind.capitalize()}: {MEANING[kind]}. A gain above zero is better than {plan.baseline}."
-        page.table(_outcomes(table, plan.rule.confidence), caption)
+        page.text(f"{kind.capitalize()}: {MEANING[kind]}. A gain above zero is better.")
         _gains(page, table, result.groups[result.groups.kind == kind], f"{name}-{kind}")
-    page.text(f"Methods. {result.methods}")
-    page.table(pd.DataFrame({"References": result.citations}))
+        page.table(_outcomes(table, plan.rule.confidence), _legend(table))
 
 
-def _label(row: pd.Series) -> str:
-    return row.outcome if pd.isna(row.over) else f"{row.outcome} over {row.over}"
+def add_methods(page: Page, results: Mapping[str, Paired]) -> None:
+    """Each comparison's paragraph under its title, then the references of all."""
+    for title, result in results.items():
+        page.text(f"{title}. {result.methods}")
+    cited = {citation for result in results.values() for citation in result.citations}
+    page.table(pd.DataFrame({"References": sorted(cited)}))
+
+
+def _legend(table: pd.DataFrame) -> str:
+    own = table.drop_duplicates("outcome")
+    primary = ", ".join(own.outcome[own.primary]) or "none of these"
+    over = "".join(f" {row.outcome} is over {row.over}." for row in own.dropna(subset="over").itertuples())
+    return f"Primary: {primary}.{over} A group agrees if its gain has the sign of the mean."
+
+
+def _unbroken(name: str) -> str:
+    return name.replace(" ", "\u00a0") if len(name) <= UNBROKEN_LETTERS else name
 
 
 def _outcomes(table: pd.DataFrame, confidence: float) -> pd.DataFrame:
-    shown = {
-        "Model": table.model,
-        "Outcome": table.apply(_label, axis=1) + table.primary.map({True: " (primary)", False: ""}),
-        "Verdict": table.verdict,
-        "Score": table.model_mean,
-        "Baseline": table.baseline_mean,
-        f"Mean gain, {confidence:.0%} interval": list(map(with_interval, table.mean_gain, table.low, table.high)),
-        "Median gain": table.median_gain,
-    }
+    shown = {"Model": table.model.map(_unbroken), "Outcome": table.outcome, "Verdict": table.verdict}
+    if table.baseline_mean.any():  # against zero, the score is the gain
+        shown |= {"Score": table.model_mean, "Baseline": table.baseline_mean}
+    shown[f"Mean gain, {confidence:.0%} interval"] = list(map(with_interval, table.mean_gain, table.low, table.high))
+    shown["Median gain"] = table.median_gain
     for unit in ("groups", "folds"):
         if unit in table:
             shown[f"{unit.capitalize()} agreeing"] = (
@@ -60,7 +78,7 @@ def _gains(page: Page, table: pd.DataFrame, groups: pd.DataFrame, name: str) -> 
     models, outcomes = list(table.model.unique()), table.groupby("outcome", sort=False)
     columns = min(3, len(outcomes))
     figure, axes = new_figure(
-        columns, -(-len(outcomes) // columns), (4.5 if columns == 1 else 3.4, 1 + 0.35 * len(models))
+        columns, -(-len(outcomes) // columns), (6 if columns == 1 else 3.4, 0.8 + 0.33 * len(models))
     )
     for k, (outcome, rows) in enumerate(outcomes):
         panel, own, y = axes[k], groups[groups.outcome == outcome], rows.model.map(models.index)
@@ -70,7 +88,8 @@ def _gains(page: Page, table: pd.DataFrame, groups: pd.DataFrame, name: str) -> 
         panel.plot(rows.mean_gain, y, "o", color=COLOURS[0])
         panel.plot(rows.median_gain, y, "|", color=COLOURS[1], markersize=12, markeredgewidth=2)
         panel.set_yticks(range(len(models)), [literal(model) * (k % columns == 0) for model in models])
-        panel.set(ylim=(len(models) - 0.4, -0.5), xlabel=literal(f"Gain in\n{_label(rows.iloc[0])}"))
+        change = "Gain" if rows.better.iloc[0] == "higher" else "Fall"
+        panel.set(ylim=(len(models) - 0.4, -0.5), xlabel=literal(f"{change} in {outcome}"))
         panel.locator_params(axis="x", nbins=4)
     for unused in axes[len(outcomes) :]:
         unused.set_visible(False)

@@ -5,14 +5,16 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from observer.evaluation.comparison.catalogue import MEASURES
 from observer.reports.compare import with_interval
 from observer.reports.page import COLOURS, Page, literal, new_figure
-from observer.reports.protocol import add_comparison
+from observer.reports.protocol import add_methods, add_results
 
 if TYPE_CHECKING:
     from observer.studies.findings import Findings
 
 LIMITS = "The vision-language model is an instrument of unknown bias. Nothing here supports clinical inference."
+EPOCH = "An epoch is one step of the optimiser on all of a scarce sample, starting from the fixed weights."
 TITLES = {
     "protocol": "Six ways to misread a benchmark",
     "motor": "Does guidance matter more once the eye moves like a person's?",
@@ -41,14 +43,16 @@ def write_study_report(folder: Path, findings: "Findings") -> None:
         page.text(line)
     for line in [*findings.cautions, LIMITS]:
         page.text(line, note=True)
-    page.text(findings.methods)
     if section := {"protocol": _failures, "motor": _regimes, "gate": _admission}.get(findings.study):
         section(page, findings)
     for name, result in findings.comparisons.items():
-        add_comparison(page, result, HEADINGS[name], name)
+        add_results(page, result, HEADINGS[name], name)
     page.heading("Fitted weights")
     weights = findings.tables["weights"]
     page.table(weights if weights.fold.any() else weights.drop(columns="fold"), "Each variant's weight on each cue.")
+    page.heading("Methods")
+    page.text(findings.methods)
+    add_methods(page, {HEADINGS[name]: result for name, result in findings.comparisons.items()})
     page.write()
 
 
@@ -60,7 +64,7 @@ def _failures(page: Page, findings: "Findings") -> None:
         rows = analyses[analyses.failure == failure.failure]
         gains = list(map(with_interval, rows.gain, rows.low, rows.high))
         shown = {"Analysis": rows.analysis, "What is reported": rows.what, "Gain": gains, "Verdict": rows.verdict}
-        page.table(pd.DataFrame(shown))
+        page.table(pd.DataFrame(shown).dropna(axis=1, how="all"))
         if failure.Index == 0:
             curve = findings.tables["epochs"].groupby(["part", "epoch"], as_index=False).gain.mean()
             figure, (panel,) = new_figure(panel_inches=(4.5, 2.7))
@@ -70,7 +74,7 @@ def _failures(page: Page, findings: "Findings") -> None:
             panel.set_xscale("log", base=2)
             panel.xaxis.set_major_formatter("{x:g}")
             panel.legend(frameon=False)
-            page.figure("epochs", figure, curve, "An epoch is one step of the optimiser on all of a scarce sample.")
+            page.figure("epochs", figure, curve, EPOCH)
 
 
 def _regimes(page: Page, findings: "Findings") -> None:
@@ -104,19 +108,20 @@ def _admission(page: Page, findings: "Findings") -> None:
     figure, axes = new_figure(2)
     for panel, column in zip(axes, ("detected", "recognised"), strict=True):
         for steepness, rows in tables["admission"].groupby("steepness"):
-            panel.plot(rows.from_deg, rows[column], "o-", markersize=3, label=f"{steepness:g}")
-        panel.set(xlabel="Eccentricity, from (°)", ylabel=f"Share {column}", ylim=(0, 1.03))
+            panel.plot(rows.eccentricity_deg, rows[column], "o-", markersize=3, label=f"{steepness:g}")
+        panel.set(xlabel="Eccentricity (°)", ylabel=f"Share {column}", ylim=(0, 1.03))
     if len(tables["admission"]):
         axes[0].legend(title="Steepness", frameon=False, loc="lower left", ncols=2)
-    page.figure(
-        "admission", figure, tables["admission"], "Of the named things in the picture, from where people looked."
-    )
+    caption = "Of the named things in the picture, from where people looked. The farthest bins hold few things."
+    page.figure("admission", figure, tables["admission"], caption)
+    page.heading("Things lost and regained")
     page.table(
-        _titled(tables["turnover"]),
+        _titled(tables["turnover"].assign(steepness=tables["turnover"].steepness.map("{:g}".format))),
         "A thing is lost if it was recognised at one fixation and, though still there, is not at the next. It is "
         "regained if it is recognised again later; the share is of losses after which it stayed in the picture.",
     )
-    page.table(_titled(tables["returns"]), "Revisits in the closed loop: the mean over clips of the return rate.")
+    page.heading("Revisits")
+    page.table(_titled(tables["returns"]), f"{MEASURES['return_rate'].label} in the closed loop: the mean over clips.")
 
 
 def _titled(table: pd.DataFrame) -> pd.DataFrame:

@@ -20,6 +20,15 @@ from observer.screenings import Screening
 
 EDGES_DEG = np.array([0, 2, 4, 6, 9, 12, 16, 22, 30])  # each bin's lower edge
 TURNOVER = ("recognised_before", "lost", "losses_followed", "regained")
+PROBE_MS = 2000
+
+
+def detector_alone(model: Model) -> Model:
+    """What the routes are compared on needs no encoder or read-out, and only the keyframes that are probed."""
+    keyframe_ms = max(model.settings["perception"]["keyframe_ms"], PROBE_MS)
+    return model.changed(
+        {f"perception.{part}": None for part in ("encoder", "readout")} | {"perception.keyframe_ms": keyframe_ms}
+    )
 
 
 def route_agreement(screening: Screening, model: Model, count: int, seed: int) -> list[dict]:
@@ -73,12 +82,11 @@ def route_table(looks: pd.DataFrame) -> pd.DataFrame:
 
 
 def admissions(screening: Screening, model: Model, seed: int) -> tuple[list[dict], dict[str, int]]:
-    """Counts of the cast that the gate admits, by eccentricity, and of those that it loses and regains."""
+    """Sums over the cast in each bin of eccentricity, and counts of those that the gate loses and regains."""
     met = pd.concat(_encounters(screening, model, seed), ignore_index=True)
     met["from_deg"] = EDGES_DEG[np.digitize(met.eccentricity_deg, EDGES_DEG) - 1]
-    binned = met.groupby("from_deg", as_index=False).agg(
-        things=("track", "size"), detected=("detected", "sum"), recognised=("recognised", "sum")
-    )
+    summed = ["things", "eccentricity_deg", "detected", "recognised"]
+    binned = met.assign(things=1).groupby("from_deg", as_index=False)[summed].sum()
     return binned.to_dict("records"), turnover(met)
 
 

@@ -33,14 +33,17 @@ QUICK_GROUPS = 2  # in each part of the split
 
 @dataclass(frozen=True)
 class Budget:
-    """The keys that set how hard a study works."""
+    """The keys that set how hard a study works.
 
-    objective: str = "both"
+    A closed-loop search adds more noise to a refit than most mechanisms are worth, so the default is likelihood.
+    """
+
+    objective: str = "prediction"
     generations: int = 4
-    matching_rounds: int = 2
-    fit_viewers: int = 1000
+    matching_rounds: int = 1
+    fit_viewers: int = 12
     viewers: int = 64
-    histories: int = 2
+    histories: int = 3
 
     def __post_init__(self) -> None:
         checks.one_of("objective", self.objective, OBJECTIVES)
@@ -51,7 +54,7 @@ class Budget:
 
     @classmethod
     def of(cls, quick: bool, keys: Mapping[str, Any]) -> "Budget":
-        return replace(cls("prediction", 0, 1, 8, 8, 1) if quick else cls(), **keys)
+        return replace(cls(generations=0, fit_viewers=8, viewers=8, histories=1) if quick else cls(), **keys)
 
     @property
     def effort(self) -> Effort:

@@ -1,5 +1,6 @@
 """What a study of viewers' variants found, and its files."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import pandas as pd
 import yaml
 
 from observer.evaluation.protocol.methods import cautions
-from observer.evaluation.protocol.paired import Paired
+from observer.evaluation.protocol.paired import BETTER, UNRESOLVED, Paired
 from observer.evaluation.tables import write_table
 from observer.studies.bench import Bench
 from observer.studies.design import Design
@@ -29,8 +30,15 @@ class Findings:
 
     @classmethod
     def of(
-        cls, study: str, bench: Bench, conclusions: list[str], comparisons: dict[str, Paired], **tables: pd.DataFrame
+        cls,
+        study: str,
+        bench: Bench,
+        conclusions: list[str],
+        comparisons: dict[str, Paired],
+        tables: Mapping[str, pd.DataFrame] = {},
+        methods: str = "",
     ) -> "Findings":
+        """The first conclusion answers the study's question. `methods` is what the bench cannot know."""
         scores = pd.concat(bench.scores, names=["model", None]).reset_index(0).reset_index(drop=True)
         weights = [
             {"model": name, "fold": fold, **model.settings["policy"].get("weights", {})}
@@ -39,10 +47,13 @@ class Findings:
             if isinstance(model.settings["policy"], dict)
         ]
         changed = [cautions(plan)[0] for plan in bench.design.comparisons.values() if plan.changed]
-        tables |= {"scores": scores, "weights": pd.DataFrame(weights)}
+        tables = {**tables, "scores": scores, "weights": pd.DataFrame(weights)}
+        groups, needed = scores.group.nunique(), bench.design.shared.rule.fewest_groups
+        few = [f"Every verdict is unresolved: the plan needs {needed:g} scene groups to score, and has {groups}."]
+        notes = [REHEARSAL] * bench.quick + few * (groups < needed) + changed
         bench.journal.close()
-        notes = [REHEARSAL] * bench.quick + changed
-        return cls(study, conclusions, comparisons, tables, notes, _methods(bench), bench.design, bench.inputs)
+        methods = f"{_methods(bench)} {methods}".strip()
+        return cls(study, conclusions, comparisons, tables, notes, methods, bench.design, bench.inputs)
 
     def summary(self) -> str:
         return "\n".join(self.conclusions + self.cautions)
@@ -52,7 +63,8 @@ class Findings:
             name: {key: value for key, value in result.record().items() if key != "plan"}
             for name, result in self.comparisons.items()
         }
-        return {"plan": self.design.to_dict(), "methods": self.methods, "comparisons": judged} | self.inputs
+        said = {"conclusions": self.conclusions, "cautions": self.cautions, "methods": self.methods}
+        return {"plan": self.design.to_dict(), **said, "comparisons": judged} | self.inputs
 
     def write(self, folder: Path) -> None:
         from observer.reports.studies import write_study_report
@@ -71,10 +83,11 @@ def _methods(bench: Bench) -> str:
     budget, fold = bench.budget, bench.folds[0]
     fitted = fold.fit + fold.select
     fixations, groups = sum(len(one.humans) for one in fitted), len({one.group for one in bench.evaluated})
+    search = f", generations={budget.generations}" * (budget.objective != "prediction")
     return (
         f"Variants were refitted from a common start on {len(fitted)} clips and {fixations:,} fixations"
-        f"{' (in the first fold)' * (len(bench.folds) > 1)}, with objective={budget.objective}, "
-        f"matching_rounds={budget.matching_rounds} and generations={budget.generations}. They were scored on "
+        f"{' (in the first fold)' * (len(bench.folds) > 1)}, with objective={budget.objective}{search} and "
+        f"matching_rounds={budget.matching_rounds}. They were scored on "
         f"{len(bench.evaluated)} other clips in {groups} scene groups, with histories={budget.histories} for "
         f"prediction and {budget.viewers} simulated viewers a clip for generation. All variants met the same "
         f"random numbers (seed {bench.seed}). Each was fitted once, so intervals leave out the variation between fits."
@@ -89,5 +102,8 @@ def gain(result: Paired, model: str, outcome: str) -> str:
     )
 
 
-def decided(result: Paired) -> list[str]:
-    return [f"Against {result.plan.baseline}, {row.model}: {row.decision}." for row in result.decisions.itertuples()]
+def decided(result: Paired, model: str) -> str:
+    """The plan's decision, with any gain that is resolved but does not decide."""
+    decision = result.decisions.set_index("model").decision[model]
+    won = result.outcomes.outcome[(result.outcomes.model == model) & (result.outcomes.verdict == BETTER)]
+    return f"{decision}, though better on {', '.join(won)}" if decision == UNRESOLVED and len(won) else decision

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from observer import checks
+from observer.clips import extract
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.protocol.paired import Paired
 from observer.models import Model
@@ -18,6 +19,10 @@ from observer.studies.design import PlanSource
 from observer.studies.findings import Findings, decided, gain
 
 IMAGE_FIXATIONS, QUICK_IMAGE_FIXATIONS = 500, 4
+ROUTE_METHODS = (
+    "The percept routes were compared on the detector's own regions, with no read-out, at the places where people "
+    f"looked every {admission.PROBE_MS / 1000:g} s or at each keyframe if those were sparser."
+)
 
 
 def run(
@@ -44,10 +49,11 @@ def run(
     sized(model)  # a bad setting fails before the long work
     changes: dict[str, Change] = {"full": partial(variants.changed, {"percept": "full"})}
     changes |= {name: partial(variants.changed, {"gate.steepness": each}) for name, each in gates.items()}
-    changes |= {f"memory: {kind}": partial(sized, kind=kind) for kind in ("selective", *controls)}
+    changes |= {f"memory: {kind}": partial(sized, kind=kind) for kind in ("selective", *controls) if kind != "none"}
     routes, (admitted, turnover) = _routes(bench, count), _admitted(bench, gates)
     bench.run(bench.fit(model), changes)
-    against = {f"over {kind}": {"memory: selective": 1, f"memory: {kind}": -1} for kind in controls}
+    rivals = {kind: "gated" if kind == "none" else f"memory: {kind}" for kind in controls}
+    against = {f"over {kind}": {"memory: selective": 1, rival: -1} for kind, rival in rivals.items()}
     comparisons = {"gating": bench.compare("gating", gates), "memory": bench.contrast("memory", against)}
     returns = pd.DataFrame(
         {name: table[["return_rate", "human_return_rate"]].mean() for name, table in bench.scores.items()}
@@ -55,7 +61,7 @@ def run(
     kept = routes.set_index("route").detections_kept
     conclusions = [
         f"Share of detections kept: {kept['image']:.2f} by foveating the image, {kept['gated']:.2f} by the gate.",
-        decided(comparisons["gating"])[0],
+        f"The gated viewer against one that sees everything: {decided(comparisons['gating'], 'gated')}.",
         _memory(comparisons["memory"]),
     ]
     tables = {
@@ -64,14 +70,16 @@ def run(
         "turnover": turnover,
         "returns": returns.T.reset_index(names="model"),
     }
-    return Findings.of("gate", bench, conclusions, comparisons, **tables)
+    return Findings.of("gate", bench, conclusions, comparisons, tables, ROUTE_METHODS)
 
 
 def _routes(bench: Bench, count: int) -> pd.DataFrame:
+    model = admission.detector_alone(bench.model)
+    extract([screening.clip for screening in bench.evaluated], model)
     looks, shares = [], [len(part) for part in np.array_split(np.arange(count), len(bench.evaluated))]
     with progress("Foveating images", count) as advance:
         for screening, share in zip(bench.evaluated, shares, strict=True):
-            looks += bench.journal.once(partial(admission.route_agreement, screening, bench.model, share, bench.seed))
+            looks += bench.journal.once(partial(admission.route_agreement, screening, model, share, bench.seed))
             advance(share)
     if not looks:
         raise ValueError("nobody was looking at the picture at any keyframe of the evaluation clips")
@@ -86,7 +94,7 @@ def _admitted(bench: Bench, gates: dict[str, float]) -> tuple[pd.DataFrame, pd.D
             rows, own = bench.journal.once(partial(admission.admissions, screening, model, bench.seed))
             binned += [{"steepness": steepness} | row for row in rows]
             counts.append({"steepness": steepness} | own)
-    columns = ["steepness", "from_deg", "things", "detected", "recognised"]
+    columns = ["steepness", "from_deg", "things", "eccentricity_deg", "detected", "recognised"]
     admitted = pd.DataFrame(binned, columns=columns).groupby(columns[:2], as_index=False).sum()
     admitted[columns[3:]] = admitted[columns[3:]].div(admitted.things, axis=0)
     turnover = pd.DataFrame(counts).groupby("steepness", as_index=False).sum()

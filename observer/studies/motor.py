@@ -62,8 +62,8 @@ def run(
             "masking", {name: worth("coupled", name) | worth("independent", name, -1) for name in tested}
         ),
     }
-    conclusions = [decided(comparisons["regime"])[0], *_masking(comparisons["masking"])]
-    return Findings.of("motor", bench, conclusions, comparisons)
+    regime = f"The coupled motor model against independent durations: {decided(comparisons['regime'], 'coupled')}."
+    return Findings.of("motor", bench, [*_masking(comparisons["masking"]), regime], comparisons)
 
 
 def _named(regime: str, variant: str | None) -> str:
@@ -71,10 +71,11 @@ def _named(regime: str, variant: str | None) -> str:
 
 
 def _masking(result: Paired) -> list[str]:
-    lines = []
-    for kind, table in result.outcomes[result.outcomes.primary].groupby("kind", sort=False):
-        more, less = (
-            ", ".join(table.model[table.verdict == verdict].unique()) or "none" for verdict in (BETTER, WORSE)
-        )
-        lines.append(f"Mechanisms worth more to {kind} with the coupled motor model: {more}. Worth less: {less}.")
-    return lines
+    def named(verdict: str) -> str:
+        rows = result.outcomes[result.outcomes.primary & (result.outcomes.verdict == verdict)]
+        return ", ".join(dict.fromkeys(f"{row.model} ({row.kind})" for row in rows.itertuples()))
+
+    more, less = named(BETTER), named(WORSE)
+    answer = f"With the coupled motor model, these are worth more: {more}."
+    lines = [answer if more else "No guidance mechanism is shown to be worth more with the coupled motor model."]
+    return lines + [f"These are worth less with it: {less}."] * bool(less)

@@ -39,6 +39,8 @@ def run(
     policy = {"_target_": entry} if isinstance(entry, str) else entry
     if entry is not None and not hasattr(model.changed({"policy": policy}).policy(), "act"):
         raise ValueError(f"entry={entry} is not a policy: it has no method act")
+    if not quick:  # the benchmark's viewers are calibrated in the closed loop, as the shipped one is
+        budget = {"objective": "both"} | budget
     bench = Bench.of("protocol", corpus, model, quick, seed, plan, budget, entry=policy)
     for name, needed in {"changes": {BITS, AUDIENCE}, "flexibility": {BITS}}.items():
         if missing := needed - {outcome.name for outcome in bench.design.comparisons[name].outcomes}:
@@ -88,7 +90,9 @@ def run(
         "analyses": pd.DataFrame([{"failure": each.name} | row for each in found for row in each.rows]),
         "epochs": curve,
     }
-    return Findings.of("protocol", bench, conclusions + decided(comparisons["entries"]), comparisons, **tables)
+    entered = comparisons["entries"]
+    conclusions += [f"Against the viewer, {name}: {decided(entered, name)}." for name in entered.decisions.model]
+    return Findings.of("protocol", bench, conclusions, comparisons, tables)
 
 
 class Flexibility:
@@ -96,16 +100,26 @@ class Flexibility:
 
     def __init__(self, fold: Fold, model: Model, seed: int) -> None:
         self.fold, self.seed, self.model = fold, seed, variants.with_story(model)
+        self.policy = likelihood.weighted_policy(self.model)
         # The choices are gathered only if a step is not in the journal.
         self._choices = cache(lambda: likelihood.collect(fold.fit, self.model, seed))
+        self._fixed = cache(self._fit_fixed)
 
-    def changes(self, examples: int | None, flexible: bool, **limit: Any) -> dict[str, Any]:
-        data, policy = self._choices(), likelihood.weighted_policy(self.model)
+    def _fit_fixed(self, examples: int | None) -> tuple[likelihood.Choices, dict[str, float], dict[str, float]]:
+        """The sample, the modulation's rules at 0, and everything else fitted to it."""
+        data = self._choices()
         data = data.take(np.random.default_rng(self.seed).permutation(len(data.groups))[:examples])
         free = likelihood.free_parameters(self.model, data)
         rules = {key: 0.0 for key in free if key.startswith(MODULATION)}
-        start = {key: value for key, value in free.items() if key not in rules} | (rules if flexible else {})
-        return rules | likelihood.as_changes(likelihood.maximise(start, data, policy, 0.0, **limit), policy.fusion)
+        start = {key: value for key, value in free.items() if key not in rules}
+        return data, rules, likelihood.maximise(start, data, self.policy, 0.0)
+
+    def changes(self, examples: int | None, flexible: bool, **limit: Any) -> dict[str, Any]:
+        """The flexible fit goes on from the fixed one. From the viewer, an early epoch would recall all the data."""
+        data, rules, values = self._fixed(examples)
+        if flexible:
+            values = likelihood.maximise(values | rules, data, self.policy, 0.0, **limit)
+        return rules | likelihood.as_changes(values, self.policy.fusion)
 
 
 def _fitted(bench: Bench, fits: list[Flexibility], step: Callable[[Flexibility], Mapping[str, Any]]) -> list[Model]:

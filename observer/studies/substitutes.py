@@ -9,7 +9,8 @@ import numpy as np
 from observer.clips import Clip
 from observer.evaluation.protocol.splits import shuffled
 from observer.models import Model
-from observer.perception.extractor import Extractor
+from observer.perception.cache import cache_folder
+from observer.perception.grounding import Grounding
 from observer.perception.maps import NetworkMaps
 from observer.perception.networks import Proposals
 from observer.perception.regions import Appeal, choose
@@ -35,18 +36,31 @@ def density(boxes: np.ndarray, scores: np.ndarray, grid: tuple[int, int]) -> np.
 class PromptedMaps(NetworkMaps):
     """Another detector's regions, under an extractor's prompts and its rule for duplicates."""
 
-    def __init__(self, detector: Detector, extractor: Extractor, every_ms: float) -> None:
+    def __init__(
+        self, detector: Detector, prompts: Sequence[str], slots: int, least_score: float, every_ms: float, device: str
+    ) -> None:
         super().__init__(self._draw, every_ms)
-        self.detector, self.extractor = detector, extractor
-
-    def __repr__(self) -> str:  # it enters the cache's key
-        made_by = getattr(self.detector, "fingerprint", self.detector), self.extractor.prompts, self.extractor.slots
-        return f"PromptedMaps{(*made_by, self.every_ticks)}"
+        self.detector, self.prompts, self.slots, self.least_score = detector, tuple(prompts), slots, least_score
+        if isinstance(detector, Grounding):  # a generative model takes seconds a picture
+            detector.device, detector.memo = device, cache_folder() / "features"
 
     def _draw(self, rgb: np.ndarray) -> np.ndarray:
-        found = self.detector(rgb, self.extractor.prompts)
-        regions = choose(found, Appeal.none(found.boxes), self.extractor.slots, self.extractor.least_score)
+        found = self.detector(rgb, self.prompts)
+        regions = choose(found, Appeal.none(found.boxes), self.slots, self.least_score)
         return density(regions["box"], regions["score"], grid_of(rgb.shape[1], rgb.shape[0]))
+
+
+def prompted_maps(vlm: str | Detector, model: Model, every_ms: float) -> dict[str, Any]:
+    """The settings of `PromptedMaps`. For a named model they are plain data, so later runs find its maps cached."""
+    detector: Any = vlm
+    if not callable(vlm):
+        named = Grounding(str(vlm))
+        named.family  # noqa: B018 (an unsuitable model fails before the long work)
+        detector = {"_target_": Grounding, "model": named.model, "revision": named.revision}
+    extractor = model.perception.extractor
+    rule = {"prompts": extractor.prompts, "slots": extractor.slots, "least_score": extractor.least_score}
+    run = {"every_ms": every_ms, "device": model.settings["device"]}
+    return {"_target_": PromptedMaps, "detector": detector} | rule | run
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from observer.settings import composed
 
 JOY = (("preset", "joy"),)
 BLIND_CUES = ("history", "centre")
+MEMORY_WEIGHT = 0.2  # where its fit starts
 
 
 def same(model: Model) -> Model:
@@ -25,11 +26,21 @@ def active_cues(model: Model) -> list[str]:
 
 
 def without_cue(cue: str, model: Model) -> Model:
-    return model.changed({f"policy.weights.{cue}": 0})
+    """Nor may what the fovea finds of it, as of `interest`, steer the next target through a weight or the prior."""
+
+    def cleared(rules: Mapping[str, Mapping[str, float]]) -> dict[str, Any]:
+        return {name: {key: value for key, value in rule.items() if key != cue} for name, rule in rules.items()}
+
+    changes = {f"policy.weights.{cue}": 0, "policy.modulation": cleared(model.settings["policy"]["modulation"])}
+    if prior := model.settings["motor"].get("prior"):
+        changes["motor.prior.terms"] = cleared(prior["terms"])
+    return model.changed(changes)
 
 
 def only_cues(cues: Collection[str], model: Model) -> Model:
-    return model.changed({f"policy.weights.{cue}": 0 for cue in active_cues(model) if cue not in cues})
+    for cue in model.settings["policy"]["weights"]:
+        model = model if cue in cues else without_cue(cue, model)
+    return model
 
 
 def fixed_weights(model: Model) -> Model:
@@ -41,7 +52,7 @@ def with_story(model: Model, shuffled: bool = False) -> Model:
 
 
 def with_memory(model: Model, kind: str = "selective", **arguments: float) -> Model:
-    return model.changed(memory_settings(kind, 0.0 if kind == "none" else 0.2, **arguments))
+    return model.changed(memory_settings(kind, MEMORY_WEIGHT, **arguments))
 
 
 def joy(model: Model) -> Model:

@@ -111,7 +111,7 @@ class Findings:
 
     def record(self) -> dict[str, Any]:
         plan = {"plan": self.plan.to_dict(), "plan_sha256": self.plan.hash, "plan_changed": self.plan.changed}
-        decided = {"decision": self.decision if self.human else NO_VERDICT, "conclusion": self.conclusion}
+        decided = {"decision": self.decision if self.human else NO_VERDICT, "conclusions": [self.conclusion]}
         return plan | decided | {"methods": self.methods, "citations": self.citations} | self.inputs
 
     def write(self, folder: Path) -> None:

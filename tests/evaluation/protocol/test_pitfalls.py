@@ -66,6 +66,11 @@ def test_a_trade_off_needs_a_gain_in_prediction():
     assert not pitfalls.trade_off(compared(bad=(-1.0, -9.0), good=(0.3, 0.1)), "told", "made").shown
 
 
+def test_a_resolved_trade_off_is_shown_before_a_larger_one_that_is_not():
+    found = pitfalls.trade_off(compared(noisy=([3, -2, 2, -2, 1, -1], -5.0), sure=(0.2, -0.5)), "told", "made")
+    assert gains(found) == pytest.approx([0.2, -0.5])
+
+
 def test_mixing_baselines_can_reverse_a_ranking():
     found = pitfalls.mixed_baselines({"a": 2.5, "b": 2.2}, {"a": 1.5, "b": 1.2}, "a", "b")
     assert found.shown

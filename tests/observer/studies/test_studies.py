@@ -60,6 +60,7 @@ def test_the_gate_study_measures_routes_admission_and_memory(corpus, viewer, tmp
     assert lost[0.25] > lost[1]
     assert list(found.comparisons["memory"].decisions.model) == ["over none", "over random_boxes"]
     assert "not credited" in found.summary()
+    assert "the plan needs 5 scene groups to score, and has 1" in found.summary()
     assert (tmp_path / "out" / "figures" / "admission.svg").exists()
 
 
@@ -162,7 +163,7 @@ def test_an_edited_plan_shows_and_an_interrupted_study_resumes(first, corpus, tm
     with pytest.raises(KeyboardInterrupt):
         study("gate", corpus, plan=tmp_path / "plan.yaml", **keys)
     result = study("gate", corpus, plan=tmp_path / "plan.yaml", **keys)
-    assert len(fits) == 7 + 1  # the start, three gates and three memories, and the one that was cut short
+    assert len(fits) == 6 + 1  # the start, three gates and two memories, and the one that was cut short
     assert result.summary().count("The plan was changed after it was frozen") == 1
     earlier = pd.read_csv(first / "scores.csv")
     assert result.findings.tables["scores"].audience_bits.tolist() == pytest.approx(earlier.audience_bits.tolist())

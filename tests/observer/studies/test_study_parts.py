@@ -1,12 +1,16 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from observer.clips import viewing_of
 from observer.evaluation.corpus import read_corpus
+from observer.perception.geometry import Geometry
 from observer.perception.percept import THING, Percept
 from observer.screenings import screenings_of
+from observer.settings import leaves
 from observer.studies import admission, motor, substitutes, variants
 from observer.studies.outcomes import joint_error
 
@@ -75,3 +79,34 @@ def test_a_wrong_frame_comes_from_another_scene_and_is_held(screenings, viewer):
     right = substitutes.Borrowed(viewer(), substitutes.themselves(clips), 100)
     theirs = list(right.maps(lenders[stimulus.sha256, 0].stimulus, 0))
     assert all(np.array_equal(wrong[tick], theirs[tick // 10 * 10]) for tick in range(30))
+
+
+def test_the_image_route_differs_from_full_by_its_blur_alone(screenings, viewer):
+    clip = replace(screenings[0].clip, geometry=Geometry(960, 540, 12, 12))  # 80° wide, and the file is a small copy
+    model, given = viewer(percept="image"), []
+    detector = model.perception.extractor.detector
+    model.perception.extractor.detector = lambda rgb, prompts: given.append(rgb) or detector(rgb, prompts)
+    viewing = viewing_of(clip, model, 1, 0)
+    viewing.hold(np.arange(1), np.array([[70.0, 22.0]]), np.array([61.0]), np.zeros(1, np.int64))
+    viewing.perceive(np.arange(1))
+    seen, whole = given[-1], next(clip.stimulus.frames_at([0], (768, 448)))
+    assert np.array_equal(seen[170:270, 620:720], whole[170:270, 620:720])
+    assert not np.array_equal(seen[:, :100], whole[:, :100])
+
+
+def test_a_removed_cue_steers_the_target_by_no_other_way(viewer):
+    rules = {"motor.prior.terms.long.interest": 2, "policy.modulation.centre.interest": 1}
+    blind = variants.only_cues(variants.BLIND_CUES, viewer().changed(rules))
+    assert not set(rules) & set(leaves(blind.settings))
+    assert variants.active_cues(blind) == ["history", "centre"]
+    assert set(rules) <= set(leaves(variants.without_cue("saliency", viewer().changed(rules)).settings))
+
+
+def test_a_named_vlms_maps_are_found_again_by_a_later_run(screenings, viewer, tmp_path):
+    from transformers import OwlViTConfig
+
+    OwlViTConfig().save_pretrained(tmp_path)
+    first, second = (
+        viewer().changed({"maps.other": substitutes.prompted_maps(tmp_path, viewer(), 500)}) for _ in range(2)
+    )
+    assert first.perception.identity == second.perception.identity
