@@ -174,7 +174,8 @@ def read_corpus(folder: str | Path | Corpus) -> Corpus:
     folder = Path(folder)
     if not (path := folder / "stimuli.csv").is_file():
         cause = "it has no stimuli.csv" if folder.is_dir() else "it is a file" if folder.exists() else "no such folder"
-        raise FileNotFoundError(f"{folder} is not a corpus: {cause}")
+        advice = "; `observer import` makes one from a tracker's exports" * folder.exists()
+        raise FileNotFoundError(f"{folder} is not a corpus: {cause}{advice}")
     stimuli = checked_stimuli(path, read_table(path, STIMULUS_COLUMNS, STIMULUS_LIMITS, row_numbers=True))
     tables = {
         name: _read_gaze(path, columns, stimuli.stimulus)

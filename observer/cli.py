@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import re
+import signal
 import sys
 from importlib.resources import files
 from pathlib import Path
@@ -45,21 +46,30 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[str], list[st
         elif os.path.exists(argument):  # noqa: PTH110 (never raises)
             paths.append(argument)
         elif argument.startswith("-"):
-            key = argument.lstrip("-").partition("=")[0].replace("-", "_")
+            key = argument[2:].partition("=")[0].replace("-", "_") if argument.startswith("--") else ""
             raise ValueError(
                 f"there is no option {argument}; settings are written {key or 'key'}=VALUE, without dashes"
             )
+        elif argument.startswith("="):
+            raise ValueError(f"settings are written {previous or 'key'}=VALUE, with no space beside the =")
         elif OVERRIDE.match(argument):
             overrides.append(NUMBER_LIKE_PATH.sub(r"\1='\2'", argument))
+        elif previous.startswith("prompts=") and not re.search(r"[./\\]", argument):
+            words = f"{previous.removeprefix('prompts=')} {argument}"
+            raise ValueError(f'a value with spaces needs quotes, as in prompts="{words}"')
         else:
             paths.append(os.path.expanduser(argument))  # noqa: PTH111 (keeps the text as it was typed)
     return paths, overrides, flags
 
 
+def how_to_install(extra: str) -> str:
+    return f'run {sys.executable} -m pip install "artificial-observer[{extra}]"'
+
+
 def describe(error: BaseException) -> str:
     """One line that names the cause."""
     if isinstance(error, ModuleNotFoundError) and (extra := EXTRAS.get((error.name or "").split(".")[0])):
-        return f'this needs {error.name}: in the project\'s folder, run pip install ".[{extra}]"'
+        return f"this needs {error.name}: {how_to_install(extra)}"
     if isinstance(error, MemoryError):
         return "there is not enough memory; try fewer viewers or a shorter clip"
     if isinstance(error, OSError) and error.strerror:
@@ -67,21 +77,29 @@ def describe(error: BaseException) -> str:
     return " ".join(str(error).split()) or type(error).__name__
 
 
+def _own_the_process() -> None:
+    # The libraries make a million lasting objects. Searching them for cycles took a quarter of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # `kill` and a cluster's time limit then clean up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
 def main(argv: list[str] | None = None) -> int:
     name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if name in ("-h", "--help", "help", "--version"):
-        print(__version__ if name == "--version" else usage())
+        print(__version__ if name == "--version" else usage(next((one for one in arguments if one in COMMANDS), None)))
         return 0
     if name not in COMMANDS:
-        print(f"observer: no command {name!r}; choose from {', '.join(COMMANDS)}", file=sys.stderr)
+        advice = f"choose from {', '.join(COMMANDS)}"
+        advice = "to simulate an audience on it, put `watch` first" if os.path.isfile(name) else advice  # noqa: PTH113
+        print(f"observer: no command {name!r}; {advice}", file=sys.stderr)
         return 2
     if {"-h", "--help"} & set(arguments):
         print(usage(name))
         return 0
     if argv is None:
-        # The libraries make a million lasting objects. Searching them for cycles took a quarter of a short run.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+        _own_the_process()
     from observer.launch import launch
 
     try:

@@ -32,7 +32,9 @@ def call(name: str, paths: list[str], config: DictConfig, overrides: list[str], 
     try:
         inspect.signature(function).bind(*paths, **keys)
     except TypeError as error:
-        raise ValueError(f"usage: observer {name} {COMMANDS[name].paths} [key=value...] ({error})") from None
+        given = f"it was given {', '.join(map(repr, paths)) or 'no path'}"
+        cause = error if "keyword" in str(error) else given
+        raise ValueError(f"usage: observer {name} {COMMANDS[name].paths} [key=value...] ({cause})") from None
     return function(*paths, **keys)
 
 
@@ -44,7 +46,7 @@ def launch(name: str, paths: list[str], overrides: list[str], flags: list[str]) 
     sweeping = any(flag in SWEEP_FLAGS for flag in flags)
     overrides = [quoted(override, sweeping) for override in overrides]
     stems = map(_stem, paths[: name != "import"])  # a recording's file may be named after a person
-    wanted = Path("runs") / re.sub(r"[^\w.-]+", "_", "-".join([name, *stems]))
+    wanted = Path("runs") / re.sub(r"[^\w.-]+", "_", "-".join([name, *stems])).rstrip("_")
     named = name in ("cache", "withdraw") or any(re.match(r"out=(?!null$)", override) for override in overrides)
     with nullcontext(wanted) if named else fresh_folder(wanted) as default_out:
         _run(name, paths, overrides, flags, sweeping, default_out)

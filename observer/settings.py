@@ -40,7 +40,7 @@ def composed(groups: tuple[tuple[str, str], ...] = ()) -> dict[str, Any]:
     try:
         config = loader.load_configuration("model", [f"{group}={name}" for group, name in groups], RunMode.RUN, False)
     except HydraException as error:
-        raise ValueError(" ".join(str(error).split("Config search path")[0].split())) from error
+        raise ValueError(no_such_choice(str(error)) or str(error).split("Config search path")[0]) from error
     return {
         key: OmegaConf.to_container(config[key]) if OmegaConf.is_config(config[key]) else config[key]
         for key in MODEL_KEYS
@@ -62,8 +62,14 @@ def named_files(settings: Mapping[str, Any]) -> list[Any]:
 
 
 def unknown_key(key: str, known: Iterable[str]) -> str:
-    close = difflib.get_close_matches(key, list(known), n=1)
+    known = sorted(known, key=lambda name: not name.startswith("policy.weights."))
+    close = [name for name in known if name.endswith(f".{key}")] or difflib.get_close_matches(key, known, n=1)
     return f"unknown key {key!r}" + (f"; did you mean {close[0]!r}?" if close else "")
+
+
+def no_such_choice(hydra_error: str) -> str | None:
+    found = re.search(r"Could not find '(.+)/(.+?)'\s+Available options in '.+?':(.*?)Config search", hydra_error, re.S)
+    return f"{found[1]} must be one of {', '.join(found[3].split())}, not {found[2]!r}" if found else None
 
 
 def updated(tree: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -23,8 +23,8 @@ class Geometry:
     def __post_init__(self) -> None:
         if not (min(self.px_per_deg) > 0 and NARROWEST_DEG <= max(self.size_deg) <= WIDEST_DEG):
             raise ValueError(
-                f"px_per_deg={self.px_per_deg_x:g} does not suit a {self.width_px}x{self.height_px} picture: "
-                f"its longer side must span {NARROWEST_DEG:g} to {WIDEST_DEG:g} degrees"
+                f"this geometry, px_per_deg={self.px_per_deg_x:g}, does not suit a {self.width_px}x{self.height_px} "
+                f"picture: its longer side must span {NARROWEST_DEG:g} to {WIDEST_DEG:g} degrees"
             )
 
     @property

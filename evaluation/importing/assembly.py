@@ -24,8 +24,8 @@ UNNAMED = "unnamed"
 NAMES = ("stimulus", "viewer")
 RESERVED = (*NAMES, "trial")
 MISSING = {
-    "stimuli": "no trial has a stimulus file: give the folder that holds them, named as in stimuli.csv",
-    "stimulus": "nothing names the stimulus: set stimulus=, pattern=, columns.stimulus= or onset=",
+    "stimuli": "no trial has a stimulus file: give a folder of files that are named as the stimuli are",
+    "stimulus": "nothing names the stimulus: set 'pattern=<viewer>_<stimulus>', stimulus=, columns.stimulus= or onset=",
     "onset": "nothing marks the stimulus's start, so time runs from each trial's first row: name the message",
     "screen_px": "the screen's size is unknown, so gaze is left as the file has it: set screen_px=WIDTHxHEIGHT",
     "px_per_deg": "degrees are unknown: set px_per_deg=, or screen_cm= and distance_cm=",
@@ -188,3 +188,8 @@ def _with_events(corpus: Corpus, notes: list[str]) -> Corpus:
         return corpus
     notes += [str(warning.message) for warning in caught if warning.category is UserWarning]
     return replace(found, fixations=pd.concat([found.fixations, corpus.fixations], ignore_index=True))
+
+
+def worst_first(quality: pd.DataFrame) -> pd.DataFrame:
+    """The trials by how much of their gaze is lost or off the screen."""
+    return quality.iloc[np.argsort(-(quality.loss + quality.off_screen.fillna(0)).to_numpy(float), kind="stable")]

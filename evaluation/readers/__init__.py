@@ -8,7 +8,7 @@ from observer.evaluation.delimited import NUMBER, Sheet, candidate_headers, head
 from observer.evaluation.readers import bids, eyelink
 from observer.evaluation.readers.description import squeezed
 from observer.evaluation.readers.formats import DIEM, DIEM_NAMES, FORMATS, with_columns
-from observer.evaluation.readers.layout import Layout, Wishes, headerless
+from observer.evaluation.readers.layout import MEDIA_SUFFIXES, Layout, Wishes, headerless
 from observer.evaluation.readers.recording import Recording, UnknownFormatError
 from observer.evaluation.readers.tabular import read_layout
 
@@ -27,6 +27,8 @@ def read_recording(path: Path, wishes: Wishes | None = None) -> Recording:
     wishes = wishes or Wishes()
     if advice := BINARY.get(path.suffix.lower()):
         raise UnknownFormatError(f"{path} is not text: {advice}")
+    if path.suffix.lower()[1:] in MEDIA_SUFFIXES:
+        raise UnknownFormatError(f"{path} is a video or picture, not an export: give it as stimuli=")
     if not path.stat().st_size:
         raise UnknownFormatError(f"{path} is empty")
     head = head_lines(path, ERRORS)

@@ -11,14 +11,14 @@ class Command(NamedTuple):
 
 
 COMMANDS = {
-    "watch": Command("watch", "[VIDEO | IMAGE | CORPUS]", "simulate an audience"),
+    "watch": Command("watch", "[FILE... | CORPUS]", "simulate an audience on videos or images"),
     "compare": Command("compare", "A B", "compare two corpora's gaze, from models or people"),
     "evaluate": Command("evaluate", "CORPUS", "score one setting's prediction and generation"),
     "fit": Command("fit", "CORPUS", "fit a viewer to a corpus"),
     "train": Command("train", "CORPUS...", "retrain the read-out behind the interest cue"),
     "import": Command("import_recordings", "FILE...", "turn eye-tracker exports into a corpus"),
     "events": Command("events", "CORPUS", "find fixations, pursuits and saccades in samples"),
-    "withdraw": Command("withdraw", "CORPUS", "remove a viewer from a corpus"),
+    "withdraw": Command("withdraw", "CORPUS viewer=NAME", "remove a viewer from a corpus"),
     "fetch": Command("fetch", "NAME", "download a public corpus from its publisher"),
     "study": Command("study", "NAME [CORPUS]", "run a study: protocol, motor, gate, substitution, narrative"),
     "aoi": Command("aoi", "CORPUS", "dwell, first looks and revisits in areas of interest"),

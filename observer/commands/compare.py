@@ -11,6 +11,7 @@ from observer.evaluation.comparison.run import Tables, compare_corpora, other_sc
 from observer.evaluation.comparison.sides import Source, Where, conditions, narrowed, read_sides, with_events
 from observer.evaluation.event_rule import STATEMENT
 from observer.evaluation.measures.audience import MOMENT_MS
+from observer.evaluation.protocol.bootstrap import FEWEST_GROUPS
 from observer.evaluation.tables import write_table
 from observer.outputs import check_out, result_folder, write_json
 from observer.progress import progress
@@ -42,6 +43,8 @@ class Comparison:
             for row in table.set_index("measure").filter(SUMMARISED, axis=0).itertuples():
                 figures = f"{row.candidate:10.3f}{row.humans:8.3f}{row.centre_bias:8.3f}{row.all_viewers:13.3f}"
                 lines.append(f"  {row.Index:16}{figures.replace('nan', '  –')}  {row.verdict}")
+        if self.measures.groups.max() < FEWEST_GROUPS:
+            lines.append(f"A verdict needs {FEWEST_GROUPS} scene groups.")
         if self.out:
             report = self.out / "report.html"
             lines.append(f"Wrote {report if report.exists() else self.out / 'metrics.json'}")

@@ -13,7 +13,7 @@ import pandas as pd
 from observer.checks import flag, number, one_of, whole
 from observer.evaluation.corpus import Corpus, write_corpus
 from observer.evaluation.importing.anonymity import pseudonymise
-from observer.evaluation.importing.assembly import MISSING, assemble
+from observer.evaluation.importing.assembly import MISSING, assemble, worst_first
 from observer.evaluation.importing.names import key_path, read_key, write_key
 from observer.evaluation.importing.setup import (
     ORIGINS,
@@ -59,11 +59,13 @@ class Imported:
         lines = [f"{formats}: " + ", ".join(f"{what} {n:,}" for what, n in (counts | {"trials": len(quality)}).items())]
         if len(quality) > MOST_TRIALS_SHOWN:
             lines.append(f"The {MOST_TRIALS_SHOWN} trials with most gaze lost or off screen (quality.csv has all):")
-            quality = quality.loc[(quality.loss + quality.off_screen.fillna(0)).nlargest(MOST_TRIALS_SHOWN).index]
+            quality = worst_first(quality).head(MOST_TRIALS_SHOWN)
         shares = dict.fromkeys(("loss", "off_screen", "off_picture"), "{:.1%}".format)
         table = quality.dropna(axis=1, how="all").round({"rate_hz": 1, "precision_deg": 3, "precision_px": 2})
         lines += [table.to_string(index=False, na_rep="-", formatters=shares, max_colwidth=40), *self.notes]
         lines += [f"Corpus: {self.out}"] * bool(self.out)
+        if self.out and (report := self.out / "report.html").exists():
+            lines.append(f"Check that gaze lies where it should in {report}")
         return "\n".join(lines + [f"Key to the pseudonyms, to keep private: {self.key_file}"] * bool(self.key_file))
 
 

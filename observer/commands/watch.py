@@ -18,7 +18,7 @@ from observer.outputs import check_out, result_folder
 from observer.settings import named_files
 from observer.spreading import Mapper, spread_audience
 from observer.watched import WatchedClip
-from observer.watchlist import corpus_clips, file_clip, refuse_file_keys
+from observer.watchlist import corpus_clips, file_clips, media_files, refuse_file_keys
 
 
 @dataclass(frozen=True)
@@ -45,10 +45,14 @@ class Watched:
         table, cuts = self.fixations, sum(len(clip.cuts_ms) for clip in self.clips)
         what = self.clips[0].name if len(self.clips) == 1 else f"{len(self.clips)} stimuli"
         seen = ", ".join(self.things.label.value_counts().index[:5])
+        viewers, whole_ms = table.viewer.nunique(), table.duration_ms[table.onset_ms.diff(-1) < 0]
+        moving = not all(clip.stimulus.is_still for clip in self.clips)
         lines = [
-            f"{table.viewer.nunique():,} viewers watched {what} ({self.stimuli.duration_ms.sum() / 1000:,.1f} s): "
-            f"{len(table):,} foveations, median {table.duration_ms.median():.0f} ms.",
-            f"Cuts: {cuts}. Detected: {seen or 'nothing by name'}.",
+            f"{viewers:,} viewer{'s' * (viewers > 1)} watched {what} ({self.stimuli.duration_ms.sum() / 1000:,.1f} s): "
+            # The end of a clip cuts each viewer's last foveation short.
+            + f"{len(table):,} foveations"
+            + (f", median {whole_ms.median():.0f} ms." if len(whole_ms) else "."),
+            f"Cuts: {cuts}. " * moving + f"Detected: {seen or 'nothing by name'}.",
             *self.notes,
         ]
         if self.out:
@@ -59,7 +63,7 @@ class Watched:
 
 def watch(
     path: str | Path | Corpus | None = None,
-    *,
+    *more: str | Path,
     viewers: int = 32,
     seed: int = 0,
     start: float | str | None = None,
@@ -82,8 +86,9 @@ def watch(
     mapper: Mapper | None = None,
     **settings: Any,
 ) -> Watched:
-    """With no `path`, the built-in scene. `start` and `end` are seconds. Other `settings` go to `load_model`.
+    """Videos or images, a folder of them, or a corpus; with no `path`, the built-in scene.
 
+    `start` and `end` are seconds. Other `settings` go to `load_model`.
     `mapper`, such as an executor's `map`, spreads a corpus's clips over several processes.
     """
     optics = dict(px_per_deg=px_per_deg, width_deg=width_deg, screen_width_cm=screen_width_cm, distance_cm=distance_cm)
@@ -94,14 +99,15 @@ def watch(
         checks.flag(key, switch)
     model = load_model(model, **settings)
     notes: list[str] = []
-    if isinstance(path, Corpus) or (path is not None and Path(path).is_dir()):
+    if (files := media_files([path, *more])) is None:
+        assert path is not None
         refuse_file_keys(optics | extent | {"px_per_deg": None})
         source = read_corpus(path).select(split, stimuli)
         clips, described = corpus_clips(source, px_per_deg, notes), source.stimuli
     else:
         if split is not None or stimuli is not None:
-            raise ValueError("split and stimuli choose among a corpus's clips, and this is one file")
-        clips, described = [file_clip(path, notes, **extent, **optics)], None
+            raise ValueError("split and stimuli choose among a corpus's clips, and these are plain files")
+        clips, described = file_clips(files, notes, **extent, **optics), None
     check_out(out, overwrite, path, *named_files(model.settings), *(clip.stimulus.path for clip in clips))
     sightings: list[WatchedClip] = []
     if mapper is None:
@@ -112,14 +118,22 @@ def watch(
         facts = described[["stimulus", *(name for name in described if name == "group" or name not in corpus.stimuli)]]
         corpus = replace(corpus, stimuli=corpus.stimuli.drop(columns="group").merge(facts, on="stimulus"))
     things = pd.concat({clip.name: clip.things for clip in sightings}, names=["stimulus", None]).reset_index(0)
+    if prompts := model.settings["prompts"]:
+        notes[:0] = _prompt_notes(prompts, set(things.label))
     result = Watched(corpus, things.reset_index(drop=True), sightings, notes, None if out is None else Path(out))
     if out is not None:
         config = dict(viewers=viewers, seed=seed, split=split, stimuli=stimuli, samples_hz=samples_hz)
-        run = {"paths": [] if path is None or isinstance(path, Corpus) else [path], "seed": seed}
+        run = {"paths": [] if path is None or isinstance(path, Corpus) else [path, *more], "seed": seed}
         run |= {"config": config | extent | optics | writing | model.settings, **provenance(clips, model)}
         with result_folder(out, overwrite, "watch", run) as folder:
             _write(result, folder, Path(out), report, frames, replay, builtin=path is None)
     return result
+
+
+def _prompt_notes(prompts: Sequence[str], detected: set[str]) -> list[str]:
+    note = f"The viewers were looking for {' and '.join(map(repr, prompts))}."
+    unseen = [prompt for prompt in prompts if prompt not in detected]
+    return [note + f" Nothing was detected as {' or '.join(map(repr, unseen))}." * bool(unseen)]
 
 
 def _write(result: Watched, folder: Path, out: Path, report: bool, frames: bool, replay: bool, builtin: bool) -> None:

@@ -14,13 +14,13 @@ from observer.evaluation.event_rule import STATEMENT
 from observer.evaluation.measures.audience import AUDIENCE_SHARE, KERNEL_DEG, MOMENT_MS
 from observer.evaluation.measures.centre_bias import STANDARD
 from observer.evaluation.protocol.bootstrap import CONFIDENCE, FEWEST_GROUPS
-from observer.reports.page import COLOURS, Page, cell, literal, new_figure
+from observer.reports.page import COLOURS, Page, cell, decimals_for, literal, new_figure
 
 if TYPE_CHECKING:
     from observer.commands.compare import Comparison
 
 SIDES = {CANDIDATE: ("Candidate", COLOURS[1]), HUMANS: ("Humans", COLOURS[0]), CENTRE: ("Centre bias", "#999999")}
-ARROWS = {"higher": " ↑", "lower": " ↓", "equal": ""}
+ARROWS = {"higher": "\u00a0↑", "lower": "\u00a0↓", "equal": ""}
 PANELS: dict[str, tuple[str, list[float]]] = {
     "duration_ms": ("Fixation duration (ms)", [60, 125, 250, 500, 1000, 2500]),
     "amplitude_deg": ("Saccade amplitude (°)", [0.5, 1, 2, 4, 8, 16, 32]),
@@ -52,7 +52,8 @@ MOST_CLIPS_DRAWN = 40
 
 
 def write_report(result: "Comparison", folder: Path, cuts: int, slice_ms: float) -> Path:
-    page = Page(folder, "Gaze compared with people's", f"Candidate: {result.candidate}. Reference: {result.reference}.")
+    lead = f"Candidate: {result.candidate}. Reference: {result.reference}. Clips: {result.measures.clips.max():,}."
+    page = Page(folder, "Gaze compared with people's", lead)
     for note in result.notes:
         page.text(note, note=True)
     _verdict(page, result.measures)
@@ -67,7 +68,9 @@ def write_report(result: "Comparison", folder: Path, cuts: int, slice_ms: float)
         page.heading(family)
         shown = _measures(table)
         shown.insert(len(shown.columns) - 1, "All viewers", table.all_viewers)
-        page.table(shown.assign(Clips=table.clips), most_rows=len(shown))
+        if result.measures.clips.nunique() > 1:
+            shown["Clips"] = table.clips
+        page.table(shown, most_rows=len(shown))
     page.heading("What was left out")
     page.table(_with_condition(result.counts, result.counts[list(COUNTS)].rename(columns=COUNTS)))
     _method(page, cuts, slice_ms)
@@ -90,7 +93,8 @@ def _with_condition(source: pd.DataFrame, shown: pd.DataFrame) -> pd.DataFrame:
 
 def with_interval(value: float, low: float, high: float) -> str:
     """Unbreakable, so that a narrow screen scrolls the table and does not fold its numbers."""
-    return cell(value) if pd.isna(low) else f"{cell(value)} [{cell(low)}, {cell(high)}]".replace(" ", "\u00a0")
+    shown = [cell(figure, decimals_for([value or high])) for figure in (value, low, high)]
+    return shown[0] if pd.isna(low) else "{}\u00a0[{},\u00a0{}]".format(*shown)
 
 
 def _measures(table: pd.DataFrame) -> pd.DataFrame:
@@ -98,8 +102,7 @@ def _measures(table: pd.DataFrame) -> pd.DataFrame:
         label: list(map(with_interval, table[side], table[f"{side}_low"], table[f"{side}_high"]))
         for side, (label, _) in SIDES.items()
     }
-    verdict = table.verdict.str.replace(" ", "\u00a0")
-    shown = pd.DataFrame({"Measure": table.label + table.better.map(ARROWS), **columns, "Verdict": verdict})
+    shown = pd.DataFrame({"Measure": table.label + table.better.map(ARROWS), **columns, "Verdict": table.verdict})
     return _with_condition(table, shown)
 
 

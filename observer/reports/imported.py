@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from observer.evaluation.corpus import Corpus, trial_keys
-from observer.evaluation.importing.assembly import MISSING
+from observer.evaluation.importing.assembly import MISSING, worst_first
 from observer.reports.page import COLOURS, Page, literal, new_figure
 
 MOST_STIMULI, MOST_POINTS = 6, 1500
@@ -16,6 +16,20 @@ MOMENTS = (0.15, 0.5, 0.85)  # shares of the time that was watched
 WINDOW_MS = 150.0
 FRAME_WIDTH_PX = 400
 MARGIN = 0.12
+HEADS = {
+    "duration_ms": "length (ms)",
+    "rate_hz": "rate (Hz)",
+    "loss": "lost (%)",
+    "precision_deg": "precision (°)",
+    "precision_px": "precision (px)",
+    "off_screen": "off the screen (%)",
+    "off_picture": "off the picture (%)",
+    "n_samples": "samples",
+    "n_fixations": "fixations",
+    "n_valid": "valid",
+    "n_in_trials": "in trials",
+    "n_trials": "trials",
+}
 
 
 def write_import_report(
@@ -37,15 +51,14 @@ def write_import_report(
         _alignment(page, corpus, name, number)
     page.heading("Quality of each trial")
     shares = {name: 100 * quality[name] for name in ("loss", "off_screen", "off_picture")}
-    table = quality.assign(**shares).sort_values("loss", ascending=False, kind="stable").dropna(axis=1, how="all")
-    caption = "Most loss first. Precision is the RMS distance between neighbouring samples, saccades left out."
-    page.table(table.rename(columns=lambda name: name.replace("_", " ") + " (%)" * (name in shares)), caption)
+    table = worst_first(quality.assign(**shares)).dropna(axis=1, how="all")
+    caption = "Worst first. Precision is the RMS distance between neighbouring samples, saccades left out."
+    page.table(table.rename(columns=HEADS), caption)
     page.heading("Files")
     shown = ["format", "n_samples", "n_fixations", "n_valid", "n_in_trials", "rate_hz", "duration_ms", "n_trials"]
     table = pd.DataFrame(files.values(), index=pd.Index(files, name="file")).reindex(columns=shown)
-    page.table(
-        table.dropna(axis=1, how="all").reset_index(), "Counts are of the whole file, before trials are cut out."
-    )
+    table = table.dropna(axis=1, how="all").reset_index().rename(columns=HEADS)
+    page.table(table, "Counts are of the whole file, before trials are cut out.")
     page.write()
 
 

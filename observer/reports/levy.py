@@ -141,4 +141,5 @@ def _groups(page: Page, found: Analysis, kind: str, colours: dict[str, str]) -> 
             rho = part.entropy_bits.rank().corr(part.exponent.rank())
             caption += f" In {name}, entropy and exponent have a rank correlation of {rho:.2f} over {len(part)} images."
     page.figure(f"exponents_{kind}", figure, pd.concat([viewers, stimuli]), caption)
-    page.table(found.spread[found.spread.steps == kind].drop(columns="steps"), "The spread between viewers.")
+    spread = found.spread[(found.spread.steps == kind) & (found.spread.viewers > 0)].drop(columns="steps")
+    page.table(spread.replace({"measure": {"median_deg": "median step (°)"}}), "The spread between viewers.")

@@ -1,6 +1,8 @@
 """A report page, built top to bottom. It works offline, and users' text stays text."""
 
 import base64
+import math
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from observer.evaluation.tables import write_table
 
 TEMPLATES = Environment(loader=PackageLoader("observer.reports"), autoescape=True, undefined=StrictUndefined)
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#666666"]  # colour-blind safe
+MOST_DECIMALS = 3
 
 
 def new_figure(columns: int = 1, rows: int = 1, panel_inches: tuple[float, float] = (3.4, 2.7)) -> tuple[Figure, Any]:
@@ -31,12 +34,27 @@ def literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def cell(value: Any) -> str:
+def cell(value: Any, decimals: int | None = None) -> str:
     if pd.isna(value):
         return "–"
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}" if abs(value) >= 1 else f"{value:.3f}"
+        return f"{value:z,.{decimals_for([value]) if decimals is None else decimals}f}"
     return str(value)
+
+
+def decimals_for(values: Iterable[Any]) -> int:
+    """One precision for figures that are read together: three digits of the largest, and two of the least."""
+    if not (sizes := [abs(value) for value in values if isinstance(value, float) and 0 < abs(value) < math.inf]):
+        return 0
+    return min(max(2 - math.floor(math.log10(max(sizes))), 1 - math.floor(math.log10(min(sizes))), 0), MOST_DECIMALS)
+
+
+def _column(values: list[Any]) -> list[str]:
+    """Decimal points line up, and a last digit that is 0 in every row is dropped."""
+    decimals, floats = decimals_for(values), [value for value in values if isinstance(value, float) and pd.notna(value)]
+    while decimals and all(round(value, decimals - 1) == round(value, decimals) for value in floats):
+        decimals -= 1
+    return [cell(value, decimals) for value in values]
 
 
 class Page:
@@ -53,7 +71,7 @@ class Page:
     def table(self, table: pd.DataFrame, caption: str = "", most_rows: int = 200) -> None:
         if len(table) > most_rows:
             caption = f"{caption} The first {most_rows:,} of {len(table):,} rows.".strip()
-        rows = [[cell(value) for value in row] for row in table.head(most_rows).itertuples(index=False)]
+        rows = list(zip(*(_column(column.tolist()) for _, column in table.head(most_rows).items()), strict=True))
         numeric = [pd.api.types.is_numeric_dtype(kind) for kind in table.dtypes]
         self.blocks.append({"kind": "table", "head": list(table), "rows": rows, "numeric": numeric, "text": caption})
 

@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from observer.cli import split_arguments
 from observer.commands import watch as watch_command
+from observer.overrides import quoted
 from observer.perception import container
 
 QUICK = ("perception=light", "report=false", "end=0.5")
@@ -33,8 +35,12 @@ def test_bad_files(refused, clip):
     with wave.open("sound.wav", "wb") as sound:
         sound.setparams((1, 2, 8000, 0, "NONE", ""))
         sound.writeframes(bytes(8000))
+    Path("tables").mkdir()
+    refused("no stimuli.csv", "watch", "tables")
+    refused("download it first", "watch", "https://example.invalid/film.mp4")
+    refused("give it as stimuli=", "import", clip)
     causes = {"gone.mp4": "No such file", "empty.mp4": "empty", "cut.mkv": "truncated", "sound.wav": "audio only"}
-    for name, cause in (causes | {"notes.txt": "notes.txt", ".": "no stimuli.csv"}).items():
+    for name, cause in (causes | {"notes.txt": "notes.txt"}).items():
         refused(cause, "watch", name, "perception=light")
 
 
@@ -43,6 +49,13 @@ def test_bad_files(refused, clip):
     [
         ("viewer=3", "did you mean 'viewers'"),
         ("--viewers 3", "viewers=VALUE"),
+        ("viewers = 3", "viewers=VALUE, with no space"),
+        ("prompts=a ball", 'prompts="a ball"'),
+        ("seed=0,1", "add -m to sweep"),
+        ("video=a.mp4", "paths take no key"),
+        ("saliency=2", "did you mean 'policy.weights.saliency'"),
+        ("preset=fast", "preset must be one of default, joy, not 'fast'"),
+        ("start=1s", "such as 1:30"),
         ("policy.weights.center=1", "did you mean 'policy.weights.centre'"),
         ("policy.weights.centre=nan", "policy.weights.centre must be a number"),
         ("px_per_deg=-3", "px_per_deg must be a number above 0"),
@@ -85,6 +98,19 @@ def test_awkward_names(cli, clip, name):
 def test_paths_stay_as_typed():
     paths, overrides, flags = split_arguments(["~/a.mp4", "out=1.10", "seed=1", "--cfg", "job"])
     assert (Path(paths[0]), overrides, flags) == (Path.home() / "a.mp4", ["out='1.10'", "seed=1"], ["--cfg", "job"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("a ball, a man's hat", ["a ball", "a man's hat"]),
+        ("ball,dog", ["ball", "dog"]),
+        ("['a big, red ball']", ["a big, red ball"]),
+        ("a ball", "a ball"),
+    ],
+)
+def test_commas_part_the_items_of_a_list(typed, meant):
+    assert OverridesParser.create().parse_override(quoted(f"prompts={typed}")).value() == meant
 
 
 def test_results_are_replaced_only_when_asked(cli, refused, clip):

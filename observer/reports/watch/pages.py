@@ -71,8 +71,9 @@ def _measure(clip: WatchedClip, fixations: pd.DataFrame) -> Findings:
     return Findings(clip, audience, tables)
 
 
-def _start(folder: Path, title: str, lead: str, notes: Sequence[str]) -> Page:
-    page = Page(folder, title, f"{lead} They are deaf: sound plays no part in where they look.")
+def _start(folder: Path, title: str, lead: str, notes: Sequence[str], found: Sequence[Findings]) -> Page:
+    moving = not all(one.clip.stimulus.is_still for one in found)
+    page = Page(folder, title, lead + " They are deaf: sound plays no part in where they look." * moving)
     for note in notes:
         page.text(note, note=True)
     return page
@@ -83,14 +84,15 @@ def _clip_page(
 ) -> Page:
     clip, audience = found.clip, found.audience
     lead = (
-        f"{_count(audience.size, 'simulated viewer')} watched for {_clock(clip.stimulus.duration_ms)}, "
+        f"{_count(audience.size, 'simulated viewer')} watched for {_length(clip.stimulus.duration_ms)}, "
         f"with the picture {clip.geometry.size_deg[0]:.3g}° wide{' (assumed)' * clip.geometry.assumed}."
     )
-    page = _start(folder, clip.name, lead, notes)
+    page = _start(folder, clip.name, lead, notes, [found])
     data = player_data(clip, audience, found.tables["agreement"])
     data["footage"] = footage(clip, folder / f"{stem}.mp4") if frames else {}
     page.widget("watch/player.html", data=data, viewers=audience.size, agreement=AGREEMENT, back=back)
-    _add_shots(page, found.tables["shots"])
+    if len(found.tables["shots"]) > 1:
+        _add_shots(page, found.tables["shots"])
     _add_dwell(page, found.tables["dwell"])
     return page
 
@@ -121,20 +123,22 @@ def _add_dwell(page: Page, table: pd.DataFrame) -> None:
         "thing": table.label.astype(str) + " #" + table.track.astype(str),
         "appears": table.first_shown_ms.fillna(0).map(_clock),
         "on show (s)": table.shown_ms / 1000,
-        "dwell (s)": table.dwell_ms / 1000,
-        "of its time (%)": 100 * table.share,
-        "viewers who looked (%)": 100 * table.looked,
+        "dwell (s)": (table.dwell_ms / 1000).round(2),
+        "of its time (%)": (100 * table.share).round(),
+        "viewers who looked (%)": (100 * table.looked).round(),
     }
     caption = (
         "Dwell is the mean time that a viewer's gaze is inside the box; boxes that overlap both count it. "
-        "The names are the model's guesses, and a thing gets a new number after a cut."
+        "The names are the model's guesses, and a thing gets a new number after a cut or when it is lost. "
+        "Tick Things in the player to see the boxes."
     )
     page.table(pd.DataFrame(shown), caption, MOST_THINGS_LISTED)
 
 
 def _index(folder: Path, found: list[Findings], frames: bool, notes: Sequence[str]) -> Page:
     viewers = max(one.audience.size for one in found)
-    page = _start(folder, f"{len(found):,} stimuli", f"{_count(viewers, 'simulated viewer')} watched each.", notes)
+    lead = f"{_count(viewers, 'simulated viewer')} watched each."
+    page = _start(folder, f"{len(found):,} stimuli", lead, notes, found)
     (folder / "clips").mkdir(exist_ok=True)
     cards = []
     with progress("Writing the players", min(len(found), MOST_PLAYERS)) as advance:
@@ -164,6 +168,10 @@ def _index(folder: Path, found: list[Findings], frames: bool, notes: Sequence[st
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _length(time_ms: float) -> str:
+    return f"{time_ms / 1000:.3g} s" if time_ms < 120_000 else f"{time_ms / 60_000:.3g} minutes"
 
 
 def _clock(time_ms: float) -> str:

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -91,6 +92,26 @@ def test_a_clips_gaze_is_the_same_whatever_else_is_in_the_corpus(corpus, viewer)
     whole, part = (observer.watch(corpus, viewers=3, split=split, model=viewer()) for split in (None, "dev"))
     assert whole.stimuli.split.tolist() == ["train"] * 3 + ["dev", "test"]
     pd.testing.assert_frame_equal(whole.fixations.query("stimulus == 'c3'").reset_index(drop=True), part.fixations)
+
+
+def test_several_files_or_a_folder_of_them(clip, discs, viewer, tmp_path):
+    shutil.copy(clip, tmp_path)
+    for name in "discs.png", "other.png", ".hidden.png":
+        cv2.imwrite(str(tmp_path / name), discs())
+    (tmp_path / "notes.csv").touch()
+    keys = {"viewers": 2, "end": 1, "model": viewer()}
+    folder, named = observer.watch(tmp_path, **keys), observer.watch(tmp_path / "other.png", clip, **keys)
+    assert folder.stimuli.stimulus.tolist() == ["discs.mkv", "discs.png", "other"] and len(folder.notes) == 1
+    assert named.stimuli.stimulus.tolist() == ["other", "discs"]
+    assert len({tuple(run.fixations.query("stimulus == 'other'").x_px) for run in (folder, named)}) == 1
+    with pytest.raises(ValueError, match=r"2 files are named discs\.mkv"):
+        observer.watch(clip, tmp_path / clip.name, **keys)
+
+
+def test_a_prompt_that_finds_nothing_is_named(clip, viewer):
+    model = viewer().changed({"prompts": ["blue", "a cat"]})
+    said = observer.watch(clip, end=1, viewers=1, model=model).summary()
+    assert "looking for 'blue' and 'a cat'. Nothing was detected as 'a cat'." in said and "1 viewer watched" in said
 
 
 OWN = """

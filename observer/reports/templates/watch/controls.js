@@ -42,7 +42,7 @@ function showViewer(viewer) {
     const item = document.createElement("div"), bar = document.createElement("i");
     bar.style.cssText = `background: ${colourOf(cue)}; width: ${pull[cue] > 0 ? 100 * pull[cue] / strongest : 0}%`;
     item.className = cue === won ? "won" : "";
-    item.append(`${name} ${Number.isFinite(pull[cue]) ? pull[cue].toFixed(2) : "–"}`, bar);
+    item.append(`${name} ${Number.isFinite(pull[cue]) ? pull[cue].toFixed(2).replace("-0.00", "0.00") : "–"}`, bar);
     return item;
   }));
 }

@@ -66,7 +66,7 @@ function drawDots(points) {
 
 function drawBox({ box }, { colour, dash }, text) {
   const [left, top, right, bottom] = box.map((value, i) => value * (i % 2 ? picture.height : picture.width));
-  const line = 17 * devicePixelRatio, y = Math.max(top - line, 0);
+  const line = (picture.clientWidth < 500 ? 12 : 17) * devicePixelRatio, y = Math.max(top - line, 0);
   pen.beginPath();
   pen.rect(left, top, right - left, bottom - top);
   pen.setLineDash(dash.map((length) => length * devicePixelRatio));
@@ -75,9 +75,10 @@ function drawBox({ box }, { colour, dash }, text) {
   if (!text) return;
   pen.font = `600 ${0.7 * line}px system-ui, sans-serif`;
   pen.fillStyle = colour;
-  pen.fillRect(left, y, pen.measureText(text).width + line / 2, line);
+  const wide = pen.measureText(text).width + line / 2, x = Math.min(left, picture.width - wide);
+  pen.fillRect(x, y, wide, line);
   pen.fillStyle = "#141a24";
-  pen.fillText(text, left + line / 4, y + 0.75 * line);
+  pen.fillText(text, x + line / 4, y + 0.75 * line);
 }
 
 // Geisler & Perry's blend of pyramid levels: each fades out where the retina stops resolving it.
