@@ -21,12 +21,10 @@ MOST_VIEWER_SECONDS = 10_000_000
 MOST_SAMPLES = 50_000_000
 
 
-def check_size(clips: Sequence[Clip], viewers: int, seed: int, samples_hz: float | None) -> float:
+def check_size(total_ms: float, viewers: int, seed: int, samples_hz: float | None = None) -> float:
     """Refuse a run past the limits; otherwise return its viewer-seconds."""
     checks.whole("seed", seed)
-    total_s = (
-        checks.whole("viewers", viewers, 1, MOST_VIEWERS) * sum(clip.stimulus.duration_ms for clip in clips) / 1000
-    )
+    total_s = checks.whole("viewers", viewers, 1, MOST_VIEWERS) * total_ms / 1000
     if total_s > MOST_VIEWER_SECONDS:
         raise ValueError(f"viewers={viewers} makes {total_s:,.0f} viewer-seconds; the limit is {MOST_VIEWER_SECONDS:,}")
     if samples_hz is not None and checks.number("samples_hz", samples_hz, 1, 10_000) * total_s > MOST_SAMPLES:
@@ -45,7 +43,7 @@ def simulate_audience(
     sightings: list[WatchedClip] | None = None,
 ) -> Corpus:
     """If a list of `sightings` is given, what each clip held is added to it."""
-    total_s = check_size(clips, viewers, seed, samples_hz)
+    total_s = check_size(sum(clip.stimulus.duration_ms for clip in clips), viewers, seed, samples_hz)
     extract(clips, model)
     fixations, samples = [], []
     with progress("Watching", total_s) as advance:

@@ -1,5 +1,6 @@
 """Result folders: whole or absent, and never written over unasked."""
 
+import errno
 import json
 import math
 import os
@@ -86,6 +87,10 @@ def result_folder(out: str | Path, overwrite: bool, command: str, run: Mapping[s
         write_json(staging / RUN_FILE, record)
         check_out(out, overwrite)
         _swap(staging, out)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) and staging.name in str(error.filename or staging):
+            raise OSError(error.errno, error.strerror, str(out)) from error  # which disk is full
+        raise
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 

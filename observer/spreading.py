@@ -20,7 +20,7 @@ MOST_JOBS = 64  # past this, starting a job costs more than its clips do
 def spread_audience(
     mapper: Mapper, clips: Sequence[Clip], model: Model, viewers: int, seed: int, samples_hz: float | None
 ) -> tuple[Corpus, list[WatchedClip]]:
-    check_size(clips, viewers, seed, samples_hz)
+    check_size(sum(clip.stimulus.duration_ms for clip in clips), viewers, seed, samples_hz)
     shares = np.array_split(np.arange(len(clips)), min(len(clips), MOST_JOBS))
     job = partial(_watch, model.settings, viewers, seed, samples_hz)
     corpora, sightings = zip(*mapper(job, [[clips[index] for index in share] for share in shares]), strict=True)

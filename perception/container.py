@@ -1,5 +1,6 @@
 """What a media file really holds, read from its packets and never from its header's claims."""
 
+import errno
 import heapq
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from av.container import InputContainer
 
 LONGEST_MS = 6 * 3_600_000
 MOST_PIXELS = 8192 * 8192
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,8 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
             check_size(path, streams[0].width, streams[0].height)
             yield container, streams[0]
     except av.FFmpegError as error:
+        if error.errno in NO_ROOM:  # the block was writing, and the file is not at fault
+            raise
         raise ValueError(f"{path} is damaged, truncated or not a video or image ({error.strerror})") from error
 
 

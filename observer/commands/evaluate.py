@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from observer import checks
-from observer.audience import MOST_VIEWERS, provenance
+from observer.audience import MOST_VIEWERS, check_size, provenance
 from observer.clips import viewable
 from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.protocol import splits
@@ -61,13 +61,13 @@ def evaluate(
     """The test split is scored only when it is named, and never with `folds`. Other `settings` go to `load_model`."""
     checks.whole("viewers", viewers, 2, MOST_VIEWERS)
     checks.whole("histories", histories, 1, 100)
-    checks.whole("seed", seed)
     report = report is None or checks.flag("report", report)
     model = load_model(model, **settings)
     check_out(out, overwrite, corpus, *named_files(model.settings))
     chosen = viewable(read_corpus(corpus).select(split, where=where))
     if split is None and "split" in chosen.stimuli and (chosen.stimuli.split != splits.TEST_SPLIT).any():
         chosen = chosen.select(stimuli=chosen.stimuli.stimulus[chosen.stimuli.split != splits.TEST_SPLIT])
+    check_size(chosen.stimuli.duration_ms.sum(), viewers, seed)
     if folds is None:
         screenings = screenings_of(chosen, model)
         scores, known = score(screenings, model, viewers, seed, histories), model.trained_on

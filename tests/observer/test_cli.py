@@ -1,9 +1,12 @@
 import errno
 import json
 import shutil
+import subprocess
+import sys
 import wave
 from pathlib import Path
 
+import av
 import numpy as np
 import pandas as pd
 import pytest
@@ -75,6 +78,9 @@ def test_size_limits(refused, write_video, monkeypatch):
     refused("limit of 6 hours", "watch", "long.mkv", *QUICK)
     write_video("hour.mkv", [speck] * 2, times_ms=[0, 3_600_000])
     refused("viewer-seconds", "watch", "hour.mkv", "perception=light", "viewers=10000")
+    Path("c").mkdir()
+    Path("c/stimuli.csv").write_text("stimulus,file,width_px,height_px,duration_ms,px_per_deg\na,a.mp4,16,16,3600000,1")
+    refused("viewer-seconds", "evaluate", "c", "perception=light", "viewers=10000")
     write_video("large.mkv", [np.zeros((300, 300, 3), np.uint8)])
     monkeypatch.setattr(container, "MOST_PIXELS", 299 * 300)
     refused("300x300; the limit is", "watch", "large.mkv", *QUICK)
@@ -139,15 +145,27 @@ def test_results_do_not_replace_the_parameters_behind_them(refused, corpus, comm
 
 @pytest.mark.parametrize(
     ("failure", "code", "said"),
-    [(KeyboardInterrupt(), 130, "interrupted"), (OSError(errno.ENOSPC, "No space left"), 1, "No space left")],
+    [(KeyboardInterrupt(), 130, "interrupted"), (OSError(errno.ENOSPC, "No space left"), 1, "No space left: {}")],
 )
 def test_a_run_that_stops_leaves_nothing(cli, clip, monkeypatch, failure, code, said):
     def fail(*arguments):
         raise failure
 
     monkeypatch.setattr(watch_command, "write_table", fail)  # after the fixations are written
-    assert cli("watch", clip, *QUICK, "out=a") == (code, "", f"observer: {said}\n")
+    assert cli("watch", clip, *QUICK, "out=a") == (code, "", f"observer: {said.format(Path('a').resolve())}\n")
     assert not list(Path().iterdir())
+
+
+def test_a_full_disk_is_not_blamed_on_the_clip(clip):
+    with pytest.raises(OSError, match="No space left"), container.opened(clip):
+        av.error.err_check(-errno.ENOSPC)
+
+
+def test_a_run_that_is_terminated_leaves_nothing(clip, tmp_path):
+    script = "import os, signal, sys, observer.cli, observer.commands.watch as watch\n"
+    script += "watch.write_table = lambda *_: os.kill(os.getpid(), signal.SIGTERM)\nsys.exit(observer.cli.main())"
+    ended = subprocess.run([sys.executable, "-c", script, "watch", clip, *QUICK, "out=a"], cwd=tmp_path)
+    assert ended.returncode == 130 and not list(tmp_path.iterdir())
 
 
 def test_a_key_on_the_command_line_wins_over_the_parameter_file(cli, clip):
