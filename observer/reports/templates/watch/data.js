@@ -23,8 +23,8 @@ function after(rising, value, low = 0, high = rising.length) {
 }
 
 function pointOf(row, share) {
-  const [x0, y0, x1, y1] = gaze.ends.subarray(4 * row, 4 * row + 4);
-  return { row, x: (x0 + (x1 - x0) * share) / data.units, y: (y0 + (y1 - y0) * share) / data.units };
+  const along = (i) => (gaze.ends[i] + (gaze.ends[i + 2] - gaze.ends[i]) * share) / data.units;
+  return { row, x: along(4 * row), y: along(4 * row + 1) };
 }
 
 function gazeAt(viewer, ms) {
@@ -42,7 +42,9 @@ function audienceAt(ms) {
 function audienceUntil(ms) {
   const points = [];
   gaze.onsetMs.forEach((onset, row) => {
-    if (onset <= ms) points.push({ ...pointOf(row, 0.5), weight: Math.min(gaze.durationMs[row], ms - onset + 1) });
+    if (onset > ms) return;
+    const { x, y } = pointOf(row, 0.5);
+    points.push({ x, y, weight: Math.min(gaze.durationMs[row], ms - onset + 1) });
   });
   return points;
 }

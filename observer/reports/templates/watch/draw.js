@@ -19,22 +19,30 @@ const HEAT_COLOURS = Array.from({ length: 256 }, (_, level) => {
   return [1, 2, 3, 4].map((part) => low[part] + (high[part] - low[part]) * share);
 });
 
+// Blur along rows of some length, and swap the axes, so that doing it twice blurs both ways.
+function spreadAndTurned(values, length, bell) {
+  const turned = new Float32Array(values.length), rows = values.length / length, reach = bell.length >> 1;
+  values.forEach((value, i) => {
+    if (!value) return;
+    const row = Math.floor(i / length), from = i % length;
+    for (let to = Math.max(from - reach, 0); to <= Math.min(from + reach, length - 1); to++) {
+      turned[to * rows + row] += value * bell[to - from + reach];
+    }
+  });
+  return turned;
+}
+
 // On a fixed scale when `full` is given, so that scattered gaze looks cool; else scaled to its own peak.
 function drawHeat(points, full) {
   const wanted = Math.min(Math.max(5 * data.widthDeg / data.heat.sigmaDeg, 64), 320, 320 * data.aspect);
   const layer = sheet("heat", wanted, wanted / data.aspect), { width, height } = layer.canvas;
   const sigma = Math.max(width * data.heat.sigmaDeg / data.widthDeg, 0.6), reach = Math.ceil(3 * sigma);
-  const heat = new Float32Array(width * height), across = new Float32Array(width);
-  const bell = (offset) => Math.exp(-0.5 * (offset / sigma) ** 2);
-  for (const point of points) {
-    const x = point.x * width - 0.5, y = point.y * height - 0.5;
-    const left = Math.max(0, Math.round(x) - reach), right = Math.min(width - 1, x + reach);
-    for (let column = left; column <= right; column++) across[column] = bell(column - x);
-    for (let row = Math.max(0, Math.round(y) - reach); row <= Math.min(height - 1, y + reach); row++) {
-      const down = bell(row - y) * (point.weight ?? 1);
-      for (let column = left; column <= right; column++) heat[row * width + column] += down * across[column];
-    }
+  const bell = Float32Array.from({ length: 2 * reach + 1 }, (_, i) => Math.exp(-0.5 * ((i - reach) / sigma) ** 2));
+  const counts = new Float32Array(width * height), cell = (share, cells) => Math.floor(share * cells);
+  for (const { x, y, weight = 1 } of points) {
+    if (x >= 0 && x < 1 && y >= 0 && y < 1) counts[cell(y, height) * width + cell(x, width)] += weight;
   }
+  const heat = spreadAndTurned(spreadAndTurned(counts, width, bell), height, bell);
   full ??= heat.reduce((a, b) => Math.max(a, b), 1e-9);
   const image = layer.createImageData(width, height);
   heat.forEach((value, i) => image.data.set(HEAT_COLOURS[Math.floor(255 * Math.min(value / full, 1))], 4 * i));
