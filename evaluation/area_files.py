@@ -7,7 +7,7 @@ import pandas as pd
 from observer.evaluation.areas import BOX, Areas, track_keyframes
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.tables import read_table
-from observer.evaluation.validation import MOST_MS, MOST_SIDE_PX, refuse, refuse_empty
+from observer.evaluation.validation import MOST_MS, MOST_SIDE_PX, refuse, refuse_empty, refuse_two_spellings
 
 THINGS_FILE = "things.csv.gz"
 ADOPTIONS = ("label", "track")
@@ -80,5 +80,4 @@ def _check_drawn(path: Path, table: pd.DataFrame) -> None:
     repeats = ~moves & key.assign(time_ms=table.time_ms).duplicated()
     refuse(path, table, repeats, "area", "starts with two boxes at once; tell them apart in a column named part")
     refuse(path, table, table.left_px.isna().groupby(table.area).transform("all"), "area", "has no box in any row")
-    spelling = table.area.groupby(table.area.str.casefold()).transform("first")
-    refuse(path, table, table.area != spelling, "area", "is also spelt in another case; use one spelling")
+    refuse_two_spellings(path, table, "area")

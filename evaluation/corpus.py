@@ -167,9 +167,14 @@ def _of_trials(table: pd.DataFrame, trials: pd.DataFrame) -> pd.DataFrame:
     return table[pd.MultiIndex.from_frame(table[keys]).isin(pd.MultiIndex.from_frame(trials[keys]))]
 
 
+def unwrapped(source: Any) -> Any:
+    """A command's result stands for the corpus that it holds, so that one command can be passed to the next."""
+    return getattr(source, "corpus", source)
+
+
 def read_corpus(folder: str | Path | Corpus) -> Corpus:
     """Read and check a corpus. An error names the file, row and value at fault."""
-    if isinstance(folder, Corpus):
+    if isinstance(folder := unwrapped(folder), Corpus):
         return folder
     folder = Path(folder)
     if not (path := folder / "stimuli.csv").is_file():

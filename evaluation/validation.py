@@ -37,6 +37,13 @@ def identity(name: str) -> str:
     return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")
 
 
+def refuse_two_spellings(path: Path, table: pd.DataFrame, column: str) -> None:
+    spellings: dict[str, str] = {}
+    for name in table[column].unique():
+        if (other := spellings.setdefault(identity(str(name)), name)) != name:
+            refuse(path, table, table[column] == name, column, f"is also spelt {other!r}; use one spelling")
+
+
 def checked_stimuli(path: Path, table: pd.DataFrame) -> pd.DataFrame:
     """Sizes and scale may be empty: they are asked for by what needs them."""
     if table.empty:
@@ -65,10 +72,7 @@ def checked_gaze(
     if stimuli is not None:
         refuse(path, table, ~table.stimulus.isin(stimuli), "stimulus", "is not in stimuli.csv")
     for column in ["viewer"] if stimuli is not None else ["viewer", "stimulus"]:
-        spellings: dict[str, str] = {}
-        for name in table[column].unique():
-            if (other := spellings.setdefault(identity(name), name)) != name:
-                refuse(path, table, table[column] == name, column, f"is also spelt {other!r}; use one spelling")
+        refuse_two_spellings(path, table, column)
     if "x_px" not in columns:
         refuse(path, table, table.duplicated(keys), "viewer", "is listed twice for this stimulus; add a trial column")
         return table

@@ -7,10 +7,14 @@ from observer.commands import COMMANDS, load
 from observer.registration import register
 
 __version__ = "0.1.0"
-LAZY = {"load_model": "models", "check_cue": "checker", "check_policy": "checker"}
+LAZY = {"load_model": "models", "check_cue": "checker", "check_policy": "checker", "read_corpus": "evaluation.corpus"}
 __all__ = [*LAZY, *(command.function for command in COMMANDS.values())]
 
 register()
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

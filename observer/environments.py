@@ -66,6 +66,8 @@ def task_of(
     if corpus is None:
         if split is not None or where is not None:
             raise ValueError("split and where choose among a corpus's trials, so give corpus= too")
+        if isinstance(stimulus, str | Path) and Path(stimulus).is_dir():
+            raise ValueError(f"stimulus={stimulus} is a folder; give a corpus as corpus=")
         clips = [file_clip(stimulus, [], **file_keys)]
         extract(clips, model)
     else:

@@ -44,9 +44,11 @@ def check_out(out: str | Path | None, overwrite: bool = False, *inputs: object) 
     checks.flag("overwrite", overwrite)
     if out is None:
         return
+    from observer.evaluation.corpus import unwrapped  # `launch` imports this module before it needs pandas
+
     out = Path(out)
     for source in inputs:
-        path = source if isinstance(source, str | Path) else getattr(source, "root", None)
+        path = source if isinstance(source, str | Path) else getattr(unwrapped(source), "root", None)
         if path and _lies_in(Path(path).expanduser(), out.resolve()):
             raise FileExistsError(f"out={out} holds the input {path}, which would be lost; choose another folder")
     nearest = next(path for path in (out.resolve(), *out.resolve().parents) if path.exists())

@@ -106,6 +106,8 @@ def located(target: Any) -> Any:
 
 def build(spec: Any, key: str) -> Any:
     """Call each `_target_`, innermost first. Hydra's own `instantiate` takes longer than a whole simulation."""
+    if isinstance(spec, type) and re.fullmatch(r"policy(\.cues\.[^.]+)?", key):
+        raise ValueError(f"{key} must be an instance, {spec.__name__}(), and not the class")
     if not isinstance(spec, Mapping):
         return spec
     arguments = {name: build(value, f"{key}.{name}") for name, value in spec.items() if name != "_target_"}

@@ -1,6 +1,7 @@
 """What is to be watched, from the keys that a user gives: files with their geometry, or a corpus's clips."""
 
 import math
+import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,6 +23,8 @@ FILE_KEYS = ("start", "end", "duration_ms", *OPTICS)
 
 def media_files(paths: Sequence[Any]) -> list[Any] | None:
     """The videos and images named, or lying in a folder. None if `paths` is one corpus."""
+    if wrong := [path for path in paths if not isinstance(path, str | os.PathLike | Corpus | None)]:
+        raise ValueError(f"give the paths of videos or images, each as an argument, not {wrong[0]!r:.40}")
     if len(paths) == 1 and isinstance(paths[0], Corpus):
         return None
     if len(paths) == 1 and paths[0] is not None and (folder := Path(paths[0])).is_dir():

@@ -14,6 +14,7 @@ from observer.evaluation.readers.description import squeezed
 from observer.evaluation.validation import identity
 
 PUBLIC_CODE = re.compile(r"diem\d+s\d+\w?|sub-[A-Za-z]{0,4}\d+")  # their publishers' own pseudonyms
+NAME_KEPT = "import.json holds the file's name; if that names a person, set pattern=<viewer>"
 
 
 def pseudonymise(sources: list[Source], key: pd.DataFrame, asked: Collection[str]) -> pd.DataFrame:
@@ -67,4 +68,4 @@ def _hide_in_record(source: Source, viewers: dict[str, str], aliases: list[str],
     if lacking := source.about.get("stimuli_without_file"):
         source.about["stimuli_without_file"] = [without(name, [*viewers, *aliases], first) for name in lacking]
     if source.by_file_name and not hide_whole and "/" not in source.label:
-        source.recording.notes.append("import.json holds the file's name; if that names a person, set pattern=<viewer>")
+        source.recording.notes.append(NAME_KEPT)

@@ -50,6 +50,7 @@ def aoi(
     one_of("adopt", adopt, ADOPTIONS)
     check_out(out, overwrite, corpus, aois)
     source = read_corpus(corpus)
+    aois = getattr(corpus if aois is None else aois, "things", aois)  # of a result of `watch`
     if aois is None:
         if source.root is None or not (source.root / THINGS_FILE).is_file():
             raise ValueError("give the areas with aois=FILE: this corpus has no detections of its own to adopt")

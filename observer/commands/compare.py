@@ -9,6 +9,7 @@ import pandas as pd
 from observer import checks
 from observer.evaluation.comparison.run import Tables, compare_corpora, other_scenes
 from observer.evaluation.comparison.sides import Source, Where, conditions, narrowed, read_sides, with_events
+from observer.evaluation.corpus import unwrapped
 from observer.evaluation.event_rule import STATEMENT
 from observer.evaluation.measures.audience import MOMENT_MS
 from observer.evaluation.protocol.bootstrap import FEWEST_GROUPS
@@ -84,7 +85,7 @@ def compare(
     cuts, seed = checks.whole("cuts", cuts, 2, 1000), checks.whole("seed", seed)
     slice_ms, report = checks.number("slice_ms", slice_ms, MOMENT_MS, 1e9), checks.flag("report", report)
     check_out(out, overwrite, a, b)
-    candidate, everyone, names, notes = read_sides(a, b)
+    candidate, everyone, names, notes = read_sides(unwrapped(a), unwrapped(b))
     candidate, humans = narrowed(candidate, everyone.select(split), where)
     if not (shared := set(candidate.stimuli.stimulus) & set(humans.stimuli.stimulus)):
         raise ValueError(f"{names[0]} has none of the stimuli chosen, such as {humans.stimuli.stimulus.min()}")

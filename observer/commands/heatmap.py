@@ -11,7 +11,7 @@ import pandas as pd
 
 from observer.checks import flag, number, one_of, whole
 from observer.clips import viewable
-from observer.evaluation.corpus import Corpus, read_corpus
+from observer.evaluation.corpus import Corpus, read_corpus, unwrapped
 from observer.evaluation.events import with_fixations
 from observer.evaluation.measures.centre_bias import CentreBias
 from observer.evaluation.protocol.splits import LeakError
@@ -89,7 +89,7 @@ def heatmap(
         number("encoder_learning_rate", encoder_learning_rate, 0, 1, above=True),
         number("blur_deg", blur_deg, 0, 90, above=True),
     )
-    check_out(out, overwrite, path, *more, weights)
+    check_out(out, overwrite, path := unwrapped(path), *more, weights)
     config = {"weights": weights, "apply": flag("apply", apply), "split": split, "where": where, "device": device}
     run = {"paths": [getattr(path, "root", None) if isinstance(path, Corpus) else path, *more], "config": config}
     job = _Job(None if out is None else Path(out), overwrite, whole("seed", seed), run)

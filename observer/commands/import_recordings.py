@@ -139,7 +139,7 @@ def import_recordings(
     # Paths and viewer= may hold names, so run.json has neither.
     config = {"pattern": pattern, "onset": onset, "offset": offset, "columns": wishes.columns, "time_unit": time_unit}
     config |= {name: value for name, value in vars(setup).items() if name not in ("viewer", "stimulus", *config)}
-    run = {"paths": list(result.files), "config": config | {"pseudonyms": pseudonyms}}
+    run = {"paths": [], "config": config | {"pseudonyms": pseudonyms}}
     with result_folder(out, overwrite, "import", run) as folder:
         _write(result, made.files, folder, flag("report", report))
         if key_file and names is not None:

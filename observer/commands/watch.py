@@ -11,7 +11,7 @@ import pandas as pd
 
 from observer import checks
 from observer.audience import provenance, simulate_audience
-from observer.evaluation.corpus import Corpus, read_corpus, write_corpus
+from observer.evaluation.corpus import Corpus, read_corpus, unwrapped, write_corpus
 from observer.evaluation.tables import write_table
 from observer.models import Model, load_model
 from observer.outputs import check_out, result_folder
@@ -99,6 +99,7 @@ def watch(
         checks.flag(key, switch)
     model = load_model(model, **settings)
     notes: list[str] = []
+    path = unwrapped(path)
     if (files := media_files([path, *more])) is None:
         assert path is not None
         refuse_file_keys(optics | extent | {"px_per_deg": None})

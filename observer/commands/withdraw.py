@@ -67,7 +67,7 @@ def _stage_report(folder: Path, staging: Path) -> list[Path]:
     old = [folder / name for name in REPORT if name in run.get("files", []) and (folder / name).exists()]
     if (staging / "import.json").exists():
         files = json.loads((staging / "import.json").read_bytes())
-        write_json(staging / RUN_FILE, run | {"paths": list(files)})
+        write_json(staging / RUN_FILE, run | {"paths": []})  # which may name the viewer
         if old and (staging / "quality.csv").exists():
             from observer.reports.imported import write_import_report
 

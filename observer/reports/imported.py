@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from observer.evaluation.corpus import Corpus, trial_keys
+from observer.evaluation.importing.anonymity import NAME_KEPT
 from observer.evaluation.importing.assembly import MISSING, worst_first
 from observer.reports.page import COLOURS, Page, literal, new_figure
 
@@ -56,7 +57,10 @@ def write_import_report(
     page.table(table.rename(columns=HEADS), caption)
     page.heading("Files")
     shown = ["format", "n_samples", "n_fixations", "n_valid", "n_in_trials", "rate_hz", "duration_ms", "n_trials"]
-    table = pd.DataFrame(files.values(), index=pd.Index(files, name="file")).reindex(columns=shown)
+    labels = [
+        ", ".join(about["viewers"]) if NAME_KEPT in about.get("notes", []) else name for name, about in files.items()
+    ]
+    table = pd.DataFrame(files.values(), index=pd.Index(labels, name="file")).reindex(columns=shown)
     table = table.dropna(axis=1, how="all").reset_index().rename(columns=HEADS)
     page.table(table, "Counts are of the whole file, before trials are cut out.")
     page.write()

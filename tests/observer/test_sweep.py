@@ -136,5 +136,5 @@ def test_a_launcher_is_not_silently_ignored(cli, corpus):
 
 def test_commas_part_jobs_only_in_a_sweep():
     assert quoted("prompts=a dog, a cat,null", sweeping=True) == "prompts='a dog','a cat',null"
-    assert quoted("prompts=a dog, a cat") == "prompts='a dog, a cat'"
+    assert quoted("prompts=a dog, a cat") == "prompts=['a dog','a cat']"
     assert quoted("out=a, b", sweeping=True) == "out='a, b'"

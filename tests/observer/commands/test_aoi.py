@@ -91,6 +91,7 @@ def test_a_spreadsheets_file_reads_like_a_clean_one(tmp_path):
         (HEAD + "door,0,0,.5,.5\n", "give pixels"),
         (HEAD + "door,0,0,9,9\ndoor,20,0,29,9\n", "two boxes at once"),
         (HEAD + "door,0,0,9,9\nDoor,20,0,29,9\n", "one spelling"),
+        (HEAD + "door,0,0,9,9\ndoor.,20,0,29,9\n", "one spelling"),
         ("stimulus," + HEAD + "clop,door,0,0,9,9\n", "'clop' is not in stimuli.csv"),
         ("time_s," + HEAD + "1,door,0,0,9,9\n", "named time_ms"),
         ("time_ms," + HEAD + "9000,door,0,0,9,9\n", "no area is on show"),

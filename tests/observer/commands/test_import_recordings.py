@@ -214,6 +214,13 @@ def test_no_name_reaches_the_corpus(tmp_path, clips, case):
     assert (tmp_path / "c-key.csv").stat().st_mode & 0o077 == 0
 
 
+def test_a_lone_files_name_is_only_in_the_record_of_files(tmp_path):
+    path = write(tmp_path / "Rosalind.csv", "time,x,y\n0,5,5\n10,6,5\n")
+    import_recordings(path, out=tmp_path / "c")
+    (tmp_path / "c/import.json").unlink()
+    assert (tmp_path / "c/report.html").exists() and b"rosalind" not in everything_in(tmp_path / "c")
+
+
 def test_even_a_short_name_leaves_the_file_name_if_the_pattern_points_at_it(tmp_path):
     result = import_recordings(write(tmp_path / "Al_beach.csv", GAZE), pattern="<viewer>_<stimulus>")
     assert list(result.files) == ["v01_beach.csv"]

@@ -108,6 +108,19 @@ def test_several_files_or_a_folder_of_them(clip, discs, viewer, tmp_path):
         observer.watch(clip, tmp_path / clip.name, **keys)
 
 
+def test_one_result_feeds_the_next_command(corpus, viewer):
+    audience = observer.watch(observer.read_corpus(corpus), split="dev", viewers=4, model=viewer())
+    assert set(observer.aoi(audience).areas.area) == set(observer.aoi(corpus, audience).areas.area) == {"red", "blue"}
+    assert set(observer.compare(audience, corpus, cuts=2).clips.stimulus) == {"c3"}
+    assert observer.watch(audience, viewers=4, model=viewer()).fixations.equals(audience.fixations)
+
+
+def test_a_class_is_not_taken_for_a_policy_or_cue():
+    for policy in dict, {"cues": {"mine": dict}, "weights": {"mine": 1}}:
+        with pytest.raises(ValueError, match=r"an instance, dict\(\)"):
+            observer.load_model(perception="light", policy=policy)
+
+
 def test_a_prompt_that_finds_nothing_is_named(clip, viewer):
     model = viewer().changed({"prompts": ["blue", "a cat"]})
     said = observer.watch(clip, end=1, viewers=1, model=model).summary()
