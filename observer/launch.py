@@ -11,9 +11,8 @@ from typing import Any
 from unittest.mock import patch
 
 import hydra
-from hydra.core.hydra_config import HydraConfig
+from hydra._internal.hydra import Hydra
 from hydra.errors import HydraException
-from hydra.types import RunMode
 from omegaconf import DictConfig
 from omegaconf.errors import OmegaConfBaseException
 
@@ -62,8 +61,6 @@ def _run(
         return
 
     def task(config: DictConfig) -> None:
-        if HydraConfig.get().mode == RunMode.MULTIRUN:
-            raise ValueError("use -m to sweep")
         if any(override.startswith("hydra/launcher=") for override in overrides):
             raise ValueError("a launcher is used only with -m")
         print(call(name, paths, config, overrides, out_of(config, default_out)).summary())
@@ -73,6 +70,8 @@ def _run(
 
 def run_hydra(name: str, task: Callable[[DictConfig], None], arguments: list[str]) -> None:
     """Hydra prints its own account of any error that it sees, so errors are carried past it."""
+    if any(argument.lstrip("+").startswith("hydra.mode=") for argument in arguments):
+        raise ValueError("use -m to sweep")
     failures: list[Exception] = []
 
     def guarded(config: DictConfig) -> None:
@@ -81,7 +80,11 @@ def run_hydra(name: str, task: Callable[[DictConfig], None], arguments: list[str
         except Exception as error:
             failures.append(error)
 
-    with patch.object(sys, "argv", ["observer", *arguments]), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
+    with (
+        patch.object(sys, "argv", ["observer", *arguments]),
+        patch.dict(os.environ, HYDRA_FULL_ERROR="1"),
+        patch.object(Hydra, "get_mode", return_value=None),  # it would compose every setting once more to find out
+    ):
         try:
             hydra.main("pkg://observer.conf", name, version_base="1.3")(guarded)()
             if failures:
