@@ -49,7 +49,7 @@ class LiteralRoute:
 
         extractor = self.evidence.perception.extractor
         state: dict[str, np.ndarray] = {}
-        for shown in (tick - 1, tick):
+        for shown in (tick - 2, tick - 1, tick):  # a cut is told from fast motion by the step before
             look = extractor.scanner.look(seen(self.scanned, shown), state)
         # Names of tracks come from the whole clip, since one picture cannot say what was there before.
         tracked, known = empty(window.slots), window.things[tick - window.first_tick]

@@ -49,8 +49,8 @@ def paragraph(plan: Plan, outcomes: pd.DataFrame) -> str:
     select = "an inner split by scene group" if splits.select == INNER else splits.select
     evaluate = splits.evaluate or f"{splits.folds} folds that hold out both scene groups and viewers"
     sentences = [
-        f"{', '.join(outcomes.model.unique())} and the baseline, {plan.baseline}, were scored on the same items "
-        f"(up to {outcomes['items'].max():,}, in {outcomes.groups.max()} scene groups) and compared in pairs.",
+        f"The baseline ({plan.baseline}) and each model ({'; '.join(outcomes.model.unique())}) were scored on the "
+        f"same items (up to {outcomes['items'].max():,}, in {outcomes.groups.max()} scene groups), in pairs.",
         f"The plan (SHA-256 {plan.hash[:12]}) assigns fitting to {fit}, selection to {select} and evaluation to "
         f"{evaluate} (Cawley & Talbot, 2010).",
     ]

@@ -39,8 +39,14 @@ class Paired:
     def citations(self) -> list[str]:
         return methods.citations(self.plan)
 
+    def decided(self, model: str) -> str:
+        """The plan's decision, with any gain that is resolved but does not decide."""
+        decision = self.decisions.set_index("model").decision[model]
+        won = self.outcomes.outcome[(self.outcomes.model == model) & (self.outcomes.verdict == BETTER)]
+        return f"{decision}, though better on {', '.join(won)}" if decision == UNRESOLVED and len(won) else decision
+
     def summary(self) -> str:
-        lines = [f"{row.model} against {self.plan.baseline}: {row.decision}" for row in self.decisions.itertuples()]
+        lines = [f"{model} against {self.plan.baseline}: {self.decided(model)}" for model in self.decisions.model]
         return "\n".join(lines + methods.cautions(self.plan))
 
     def write(self, folder: Path, name: str = "comparison") -> None:

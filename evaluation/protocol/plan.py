@@ -13,6 +13,7 @@ import yaml
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.protocol import splits
 from observer.evaluation.protocol.bootstrap import CONFIDENCE, FEWEST_GROUPS
+from observer.evaluation.yaml_files import read_yaml
 
 KINDS = ("prediction", "generation")
 INNER = "inner"
@@ -152,11 +153,9 @@ def _keys(kind: Any, data: Any, what: str) -> dict[str, Any]:
 
 def read_plan(path: str | Path) -> Plan:
     try:
-        return Plan.from_dict(yaml.safe_load(Path(path).read_bytes()))
-    except splits.LeakError as error:
-        raise splits.LeakError(f"{path}: {error}") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise ValueError(f"{path}: {error}") from None
+        return Plan.from_dict(read_yaml(path))
+    except ValueError as error:  # a leak stays a LeakError
+        raise type(error)(f"{path}: {error}") from None
 
 
 def write_plan(plan: Plan, path: str | Path) -> Plan:

@@ -14,6 +14,7 @@ from observer.settings import MODEL_KEYS
 from observer.studies.again import Earlier
 
 STUDIES = ("protocol", "motor", "gate", "substitution", "narrative")
+FOLDER_KEYS = ("heatmap", "vlm", "stories")  # recorded whole, so that a run can be repeated from anywhere
 
 
 class Findings(Protocol):
@@ -72,6 +73,9 @@ def study(
     if out is not None:
         paths = [] if people is None else [people.root and people.root.resolve()]
         config = {key: value for key, value in keys.items() if not (key == "plan" and key in record)} | model.settings
+        config |= {
+            key: path.resolve() for key in FOLDER_KEYS if key in keys and (path := Path(str(keys[key]))).is_dir()
+        }
         record = {"study": name, "paths": paths, "seed": keys["seed"], "config": config} | record
         with result_folder(out, overwrite, "study", record) as folder:
             findings.write(folder)

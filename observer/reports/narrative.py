@@ -9,7 +9,7 @@ from matplotlib.patches import Rectangle
 
 from observer.evaluation.contrast.effects import OVER
 from observer.reports.compare import with_interval
-from observer.reports.page import COLOURS, Page, literal, new_figure
+from observer.reports.page import COLOURS, Page, cell, literal, new_figure
 from observer.reports.studies import LIMITS
 from observer.studies.narrative.outcomes import OUTCOMES
 
@@ -40,7 +40,8 @@ def _percent(shares: pd.Series) -> pd.Series:
 
 def _panels(count: int) -> tuple[Any, Any]:
     columns = min(count, 2)
-    figure, axes = new_figure(columns, -(-count // columns), (4.2, 2.5))
+    figure, axes = new_figure(columns, -(-count // columns), (4.2, 2.7))
+    figure.set_layout_engine("constrained", hspace=0.08)
     for unused in axes[count:]:
         unused.set_visible(False)
     return figure, axes
@@ -52,7 +53,7 @@ def _effects(page: Page, found: "Findings") -> None:
     names = {"Outcome": table.outcome.map(OUTCOMES)}
     if found.compared:
         names["Of"] = table.source if found.human else table.source.replace("people", "corpus")
-    shown = names | dict(zip(CONDITIONS, (table.neither_knows, table.viewer_knows), strict=True))
+    shown = names | dict(zip(CONDITIONS, (table.neither_knows.map(cell), table.viewer_knows.map(cell)), strict=True))
     shown["Expected"] = table.outcome.map({one.name: one.better + ", primary" * one.primary for one in plan.outcomes})
     shown["Items agreeing"] = table.items_agreeing.astype(str) + "/" + table["items"].astype(str)
     shown["Resolved"] = table.resolved.map({True: "yes", False: "no"})
@@ -80,7 +81,8 @@ def _scene(page: Page, found: "Findings") -> None:
         boxes = dict(zip(edit.story.plot.entities, edit.story.boxes_px(np.array([at_ms]))[0], strict=True))
         for name, colour in ((belief.believed_place, COLOURS[1]), (belief.true_place, COLOURS[0])):
             corner, far = boxes[name].reshape(2, 2)
-            panel.add_patch(Rectangle(corner, *(far - corner), fill=False, edgecolor=colour, linewidth=2))
+            for edge, width_pt in (("white", 4), (colour, 2)):
+                panel.add_patch(Rectangle(corner, *(far - corner), fill=False, edgecolor=edge, linewidth=width_pt))
         panel.set(title=title, xlim=(0, width), ylim=(height, 0))
         panel.set_axis_off()
         looks.append(own[["stimulus", "viewer", "onset_ms", "x_px", "y_px"]])

@@ -19,7 +19,7 @@ def add_comparison(page: Page, result: Paired, title: str = "Comparison", name: 
 
 
 def add_results(page: Page, result: Paired, title: str, name: str) -> None:
-    plan = result.plan
+    plan, models = result.plan, result.decisions.model
     page.heading(title)
     if plan.question:
         page.text(plan.question)
@@ -30,7 +30,7 @@ def add_results(page: Page, result: Paired, title: str, name: str) -> None:
             f"A verdict needs {plan.rule.fewest_groups:g} scene groups, and an outcome here has {groups}.", note=True
         )
     page.table(
-        result.decisions.set_axis(["Model", f"Decision, against {plan.baseline}"], axis=1),
+        pd.DataFrame({"Model": models, f"Decision, against {plan.baseline}": models.map(result.decided)}),
         f"By the rule of plan {plan.hash[:12]}.",
     )
     for kind, table in result.outcomes.groupby("kind", sort=False):
@@ -48,10 +48,11 @@ def add_methods(page: Page, results: Mapping[str, Paired]) -> None:
 
 
 def _legend(table: pd.DataFrame) -> str:
-    own = table.drop_duplicates("outcome")
-    primary = ", ".join(own.outcome[own.primary]) or "none of these"
-    over = "".join(f" {row.outcome} is over {row.over}." for row in own.dropna(subset="over").itertuples())
-    return f"Primary: {primary}.{over} A group agrees if its gain has the sign of the mean."
+    described = (
+        row.outcome + f" over {row.over}" * pd.notna(row.over) + " (primary)" * row.primary
+        for row in table.drop_duplicates("outcome").itertuples()
+    )
+    return f"Outcomes: {', '.join(described)}. A group agrees if its gain has the sign of the mean."
 
 
 def _unbroken(name: str) -> str:
@@ -76,9 +77,9 @@ def _outcomes(table: pd.DataFrame, confidence: float) -> pd.DataFrame:
 
 def _gains(page: Page, table: pd.DataFrame, groups: pd.DataFrame, name: str) -> None:
     models, outcomes = list(table.model.unique()), table.groupby("outcome", sort=False)
-    columns = min(3, len(outcomes))
+    columns = min(2, len(outcomes))
     figure, axes = new_figure(
-        columns, -(-len(outcomes) // columns), (6 if columns == 1 else 3.4, 0.8 + 0.33 * len(models))
+        columns, -(-len(outcomes) // columns), (6 if columns == 1 else 4.2, 0.8 + 0.33 * len(models))
     )
     for k, (outcome, rows) in enumerate(outcomes):
         panel, own, y = axes[k], groups[groups.outcome == outcome], rows.model.map(models.index)

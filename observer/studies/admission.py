@@ -62,7 +62,7 @@ def agreement(seen: Percept, full: Percept, layers: list[str]) -> dict[str, floa
     saliency = [np.sum([percept.maps[name][0] for name in layers], 0).ravel() for percept in (seen, full)]
     own, whole = (percept.things[0][cast(percept)[0]] for percept in (seen, full))
     shared = overlaps(whole["box_deg"], own["box_deg"]) * (whole["label"][:, None] == own["label"])
-    best = shared.max(1, initial=0)
+    best = shared.max(1, initial=0).round(4)
     return {
         "saliency_correlation": float(np.corrcoef(saliency)[0, 1]) if min(map(np.std, saliency)) > 0 else np.nan,
         "overlap_sum": float(best.sum()),

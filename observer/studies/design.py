@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.protocol.plan import Plan
 from observer.evaluation.protocol.splits import TEST_SPLIT
+from observer.evaluation.yaml_files import read_yaml
 
 SHARED = ("splits", "rule", "settings")
 WITHOUT_TEST = {"fit": None, "select": "inner", "evaluate": None, "folds": 3}
@@ -24,15 +23,15 @@ class Design:
     @classmethod
     def of(cls, study: str, source: PlanSource, corpus: Corpus, quick: bool) -> "Design":
         """The user's plan, or else the shipped one, which cross-validates a corpus that has no test split."""
-        shipped = yaml.safe_load((Path(__file__).with_name("plans") / f"{study}.yaml").read_bytes())
+        shipped = read_yaml(Path(__file__).with_name("plans") / f"{study}.yaml")
         if TEST_SPLIT not in set(corpus.stimuli.get("split", ())):
             shipped["splits"] = WITHOUT_TEST
         if source is None:
             return cls._checked(shipped, shipped, quick)
         try:
-            given = source if isinstance(source, Mapping) else yaml.safe_load(Path(source).expanduser().read_bytes())
+            given = source if isinstance(source, Mapping) else read_yaml(source)
             return cls._checked(given, shipped, quick)
-        except (yaml.YAMLError, ValueError) as error:
+        except ValueError as error:
             raise ValueError(f"{'the plan' if isinstance(source, Mapping) else source}: {error}") from None
 
     @classmethod

@@ -9,7 +9,7 @@ import pandas as pd
 import yaml
 
 from observer.evaluation.protocol.methods import cautions
-from observer.evaluation.protocol.paired import BETTER, UNRESOLVED, Paired
+from observer.evaluation.protocol.paired import Paired
 from observer.evaluation.tables import write_table
 from observer.studies.bench import Bench
 from observer.studies.design import Design
@@ -100,10 +100,3 @@ def gain(result: Paired, model: str, outcome: str) -> str:
     return "".join(
         f"{row.mean_gain:+.3f}" + f" [{row.low:+.3f}, {row.high:+.3f}]" * pd.notna(row.low) for row in rows.itertuples()
     )
-
-
-def decided(result: Paired, model: str) -> str:
-    """The plan's decision, with any gain that is resolved but does not decide."""
-    decision = result.decisions.set_index("model").decision[model]
-    won = result.outcomes.outcome[(result.outcomes.model == model) & (result.outcomes.verdict == BETTER)]
-    return f"{decision}, though better on {', '.join(won)}" if decision == UNRESOLVED and len(won) else decision

@@ -16,7 +16,7 @@ from observer.progress import progress
 from observer.studies import admission, variants
 from observer.studies.bench import Bench, Change
 from observer.studies.design import PlanSource
-from observer.studies.findings import Findings, decided, gain
+from observer.studies.findings import Findings, gain
 
 IMAGE_FIXATIONS, QUICK_IMAGE_FIXATIONS = 500, 4
 ROUTE_METHODS = (
@@ -61,7 +61,7 @@ def run(
     kept = routes.set_index("route").detections_kept
     conclusions = [
         f"Share of detections kept: {kept['image']:.2f} by foveating the image, {kept['gated']:.2f} by the gate.",
-        f"The gated viewer against one that sees everything: {decided(comparisons['gating'], 'gated')}.",
+        f"The gated viewer against one that sees everything: {comparisons['gating'].decided('gated')}.",
         _memory(comparisons["memory"]),
     ]
     tables = {

@@ -10,7 +10,7 @@ from observer.models import Model
 from observer.studies import variants
 from observer.studies.bench import Bench, Change
 from observer.studies.design import PlanSource
-from observer.studies.findings import Findings, decided
+from observer.studies.findings import Findings
 
 REGIMES = {"coupled": variants.same, "independent": variants.independent}
 CUES = ("saliency", "semantics", "interest", "history", "centre")
@@ -62,7 +62,7 @@ def run(
             "masking", {name: worth("coupled", name) | worth("independent", name, -1) for name in tested}
         ),
     }
-    regime = f"The coupled motor model against independent durations: {decided(comparisons['regime'], 'coupled')}."
+    regime = f"The coupled motor model against independent durations: {comparisons['regime'].decided('coupled')}."
     return Findings.of("motor", bench, [*_masking(comparisons["masking"]), regime], comparisons)
 
 

@@ -18,7 +18,7 @@ from observer.scoring import predict
 from observer.studies import variants
 from observer.studies.bench import Bench, Change, Fold
 from observer.studies.design import PlanSource
-from observer.studies.findings import Findings, decided
+from observer.studies.findings import Findings
 
 VIEWER, BLIND = "viewer", "blind to content"
 BITS, AUDIENCE = "prediction_bits", "audience_bits"
@@ -91,7 +91,7 @@ def run(
         "epochs": curve,
     }
     entered = comparisons["entries"]
-    conclusions += [f"Against the viewer, {name}: {decided(entered, name)}." for name in entered.decisions.model]
+    conclusions += [f"Against the viewer, {name}: {entered.decided(name)}." for name in entered.decisions.model]
     return Findings.of("protocol", bench, conclusions, comparisons, tables)
 
 

@@ -15,7 +15,7 @@ from observer.policies.cues import Layers
 from observer.studies import variants
 from observer.studies.bench import Bench, Change
 from observer.studies.design import PlanSource
-from observer.studies.findings import Findings, decided, gain
+from observer.studies.findings import Findings, gain
 from observer.studies.substitutes import Borrowed, Detector, prompted_maps, strangers, themselves
 
 REFERENCE, SPARSE, OTHER = "prompted VLM", "prompted VLM, at the other's rate", "other VLM"
@@ -78,8 +78,8 @@ def run(
     comparisons = {"worth": bench.compare("worth", changes), "substitutes": bench.contrast("substitutes", swaps)}
     worth = gain(comparisons["worth"], REFERENCE, "prediction_bits")
     adds = f" It adds {worth} bits a fixation." * bool(worth)
-    conclusions = [f"The prompted VLM's map against no map: {decided(comparisons['worth'], REFERENCE)}.{adds}"]
-    conclusions += [f"In its place, {name}: {decided(comparisons['substitutes'], name)}." for name in swaps]
+    conclusions = [f"The prompted VLM's map against no map: {comparisons['worth'].decided(REFERENCE)}.{adds}"]
+    conclusions += [f"In its place, {name}: {comparisons['substitutes'].decided(name)}." for name in swaps]
     methods = f"Every map was renewed each {every_ms:g} ms."
     if other:
         methods += f" The other VLM, {networks.get('vlm', 'a callable')}, ran each {vlm_every_ms:g} ms."

@@ -62,6 +62,8 @@ class Findings:
     def cautions(self) -> list[str]:
         found = [REHEARSAL] * self.quick + cautions(self.plan)[: self.plan.changed]
         items, largest = self.tables["items"], self.plan.settings["gains"][-1]
+        if len(items) < (needed := self.plan.rule.fewest_groups):
+            found.append(f"No effect can be resolved: the plan needs {needed:g} items, and there are {len(items)}.")
         if self.compared and (items.gain == largest).any():
             found.append(f"The fit reached the plan's largest gain, {largest:g}; a larger one might do better.")
         if len(blind := items["item"][items.knew_if_shown < 0.5]):

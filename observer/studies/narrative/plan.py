@@ -21,7 +21,7 @@ def plan_of(source: PlanSource, quick: bool) -> Plan:
     if source is None:
         plan = replace(shipped, settings=shipped.settings | (QUICK if quick else {}))
     else:
-        plan = Plan.from_dict(source) if isinstance(source, Mapping) else read_plan(Path(source).expanduser())
+        plan = Plan.from_dict(source) if isinstance(source, Mapping) else read_plan(source)
     try:
         if set(plan.settings) != set(shipped.settings):
             raise ValueError(f"settings must hold {', '.join(shipped.settings)}")

@@ -12,6 +12,7 @@ import pandas as pd
 import yaml
 
 from observer.evaluation.areas import BOX, Areas
+from observer.evaluation.yaml_files import read_yaml
 from observer.policies.beliefs import FalseBelief, Placing, Plot
 
 MOST_BYTES, MOST_ENTITIES, MOST_EVENTS, MOST_KEYFRAMES = 20_000_000, 64, 500, 1_000_000
@@ -55,24 +56,14 @@ class Story:
         return boxes
 
 
-class _TextLoader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]
-    """Every value is text, so that an entity may be called `no` or `007`. A repeated key is an error."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict:
-        made = super().construct_mapping(node, deep)
-        if len(made) < len(node.value):
-            raise ValueError(f"a key is given twice in the block that starts on line {node.start_mark.line + 1}")
-        return made
-
-
 def read_story(path: str | Path) -> Story:
     path = Path(path)
     if path.stat().st_size > MOST_BYTES:
         raise ValueError(f"{path} is over the limit of {MOST_BYTES // 1_000_000} MB")
     try:
-        return _story(path, yaml.load(path.read_bytes(), _TextLoader))
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise ValueError(f"{path}: {' '.join(str(error).split())}") from None
+        return _story(path, read_yaml(path, as_text=True))
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
 
 
 def write_story(story: dict[str, Any], path: Path) -> None:

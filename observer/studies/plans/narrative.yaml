@@ -9,7 +9,7 @@ outcomes:
 splits: {fit: null, select: inner, evaluate: null, folds: 6}
 rule: {confidence: 0.95, fewest_groups: 5, agreement: 0.5}
 settings:
-  gains: [0, 0.5, 1, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6]
+  gains: [0, 0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8]
   assumed_gain: 3
   relevance: {character: 0.5, object: 1, believed_place: 1, true_place: 1}
   cues: {}

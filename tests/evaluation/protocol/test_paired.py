@@ -143,6 +143,11 @@ def test_a_written_result_runs_again(tmp_path):
     pd.testing.assert_frame_equal(rerun(tmp_path).outcomes, result.outcomes)
 
 
+def test_a_resolved_gain_that_does_not_decide_is_still_named():
+    result = compare_models(scores(STEADY * np.tile([1, -1], 4), error=-STEADY), PLAN)
+    assert result.summary() == "new against old: unresolved, though better on error"
+
+
 def test_the_report_keeps_prediction_and_generation_apart(tmp_path):
     page = Page(tmp_path, "Study")
     add_comparison(

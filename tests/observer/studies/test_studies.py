@@ -80,7 +80,7 @@ def test_substitutes_that_miss_the_discs_lose_to_the_map_that_finds_them(corpus,
     assert not found.tables["weights"].interest.any()
 
 
-def test_a_heat_map_network_stands_in_unless_it_saw_the_test_clip(corpus, viewer, tmp_path):
+def test_a_heat_map_network_stands_in_unless_it_saw_the_test_clip(corpus, viewer, tmp_path, monkeypatch):
     from transformers import ViTConfig, ViTModel
 
     config = ViTConfig(hidden_size=8, num_hidden_layers=2, num_attention_heads=1, intermediate_size=8, image_size=64)
@@ -90,7 +90,9 @@ def test_a_heat_map_network_stands_in_unless_it_saw_the_test_clip(corpus, viewer
     for name, gaze in {"sound": people, "leaky": leaky}.items():
         observer.heatmap(gaze, encoder=str(tmp_path / "encoder"), epochs=1, out=tmp_path / name)
     keys = dict(quick=True, objective="generation", matching_rounds=0, every_ms=1500, model=viewer())
-    bits = study("substitution", corpus, heatmap=tmp_path / "sound", **keys).findings.tables["scores"].prediction_bits
+    monkeypatch.chdir(tmp_path)
+    bits = study("substitution", corpus, heatmap="sound", out="out", **keys).findings.tables["scores"].prediction_bits
+    assert json.loads((tmp_path / "out" / "run.json").read_text())["config"]["heatmap"] == str(tmp_path / "sound")
     assert bits.nunique() == 5  # no map, the VLM's, the wrong frame's, the network's, and the semantics cue
     with pytest.raises(LeakError, match="heat-map network's weights were trained on 'c4'"):
         study("substitution", corpus, heatmap=tmp_path / "leaky", **keys)

@@ -62,7 +62,7 @@ def test_a_detection_is_kept_only_with_its_name_and_place():
         percept([0, 0, 0], [2.5, 9, 14], [3, 2, 1]), percept([0, 0, 1], [2, 8, 14], [1, 2, 3]), ["a"]
     )
     expected = {"saliency_correlation": -1, "overlap_sum": 3 / 5 + 1 / 3, "kept": 1, "found": 3, "detections": 3}
-    assert found == pytest.approx(expected)
+    assert found == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_boxs_mass_is_its_score_squared():

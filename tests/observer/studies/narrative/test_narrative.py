@@ -138,7 +138,7 @@ def test_a_story_as_people_type_it(tmp_path):
         ("11, 2, 40", "50, 2, 40", "ends before it starts"),
         ("1e2", "5", "event 3 must end after it starts"),
         ("shown: No", "shown: maybe", "true or false"),
-        ("events:", "events: [", "while parsing"),
+        ("events:", "events: [", "line 4: "),
         ("place: b, witnesses: []", "place: b, witnesses: [no]", "nobody holds a false belief"),
         ("witnesses: no", "witnesses: [no, b]", "pick one with focus"),
     ],
