@@ -35,7 +35,7 @@ QUICK_GROUPS = 2  # in each part of the split
 class Budget:
     """The keys that set how hard a study works.
 
-    A closed-loop search adds more noise to a refit than most mechanisms are worth, so the default is likelihood.
+    Refits are by likelihood, which keeps the noise of a closed-loop search out of small differences.
     """
 
     objective: str = "prediction"
