@@ -48,7 +48,10 @@ class Timing:
 
     tempo: Rule = field(default_factory=dict)  # stretches timer and stages together
     noise: float = 0.0  # its SD from one foveation to the next
-    spread: float = 0.0  # its SD between viewers
+    skew: float = 0.0  # stretches the noise's slow tail and shortens its quick one
+    steadying: float = 0.0  # shrinks the noise for each unit of the incoming saccade's `amplitude`
+    opening: float = 0.0  # stretches the first foveation, while the picture is taken in
+    spread: float = 0.0  # the tempo's SD between viewers
     slowing: float = 0.0  # stretches the timer alone, at a difficulty of 1
     cancelling: float = 0.0  # the chance, not a logarithm, that a difficulty of 1 cancels a labile programme
     jolted_by_cuts: bool = True
@@ -148,7 +151,10 @@ class Eyes:
         features |= seen
         log_tempo, grip = self._rules(features).T
         self.eyes["grip"][rows] = np.minimum(np.maximum(grip, 0), 1)
-        noise = timing.noise * self.viewers.normal("pace", rows, self.eyes["step"][rows])[:, 0]
+        steps = self.eyes["step"][rows]
+        draws = self.viewers.normal("pace", rows, steps)[:, 0]
+        draws = np.expm1(timing.skew * draws) / timing.skew if timing.skew else draws
+        noise = timing.noise * np.exp(-timing.steadying * features["amplitude"]) * draws + timing.opening * (steps == 0)
         tempo = np.exp(np.minimum(np.maximum(log_tempo + self._own_tempo[rows] + noise, -2.5), 2.5))
         self.clock.set_pace(rows, tempo, np.exp(timing.slowing * features["difficulty"]))
         self.clock.cancel(rows, timing.cancelling * features["difficulty"])

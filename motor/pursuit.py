@@ -1,4 +1,4 @@
-"""Smooth pursuit: between saccades the eye moves with whatever is under it."""
+"""Smooth pursuit: between saccades the eye moves with whatever it is looking at."""
 
 import math
 from dataclasses import dataclass, field

@@ -9,6 +9,8 @@ import numpy as np
 from numba import njit
 
 ORIENTING_MS = 600.0
+SETTLING_MS = 1500.0
+EDITED_MS = 15_000.0  # a few shots of an edited film
 TYPICAL_DURATION_MS = 280.0
 TYPICAL_PICTURE_DEG = 22.0
 
@@ -48,6 +50,8 @@ class EyeState:
             "amplitude": 4 * amplitude_scale(self.amplitude_deg) * (self.step > 0),
             "duration": duration_scale(self.elapsed_ms + 50),
             "onset": np.exp(-self.since_cut_ms / ORIENTING_MS),
+            "settled": -np.expm1(-self.since_cut_ms / SETTLING_MS),
+            "edited": np.exp(-self.since_cut_ms / EDITED_MS) * (self.since_cut_ms < self.time_ms),
             "picture": constant * min(max(math.log2(side_deg / TYPICAL_PICTURE_DEG), -2), 1),
         }
 

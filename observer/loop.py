@@ -48,7 +48,7 @@ def simulate(
             choice = policy.act(percept, eye)
             choice = choice if isinstance(choice, Choice) else Choice(np.asarray(choice, float))
             made.append(viewing.step(rows, choice.targets_deg))
-            choices.append((rows, eye.step, percept.foveated_track, choice.contributions))
+            choices.append((rows, eye.step.copy(), percept.foveated_track, choice.contributions))
         if advance:
             advance((viewing.time_ms.sum() - before_ms) / 1000)
     return _gather(viewing, made, choices)

@@ -136,7 +136,7 @@ def load_model(model: Model | None = None, **settings: Any) -> Model:
     groups = {key: value for key, value in settings.items() if key in GROUPS and isinstance(value, str)}
     changes = leaves({key: value for key, value in settings.items() if key not in groups})
     if unknown := [key for key in changes if key.split(".")[0] not in MODEL_KEYS]:
-        raise ValueError(f"unknown key {unknown[0]!r}")
+        raise ValueError(unknown_key(unknown[0], [*MODEL_KEYS, *leaves(composed())]))
     if model is None:
         return resolved(updated(composed(tuple(sorted(groups.items()))), changes), changes)
     if groups or {"params", "prompts"} & set(changes):

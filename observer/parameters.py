@@ -17,7 +17,11 @@ FITTED = ("motor.", "policy.weights.", "policy.strengths.", "policy.modulation."
 def structure(settings: Mapping[str, Any]) -> dict[str, Any]:
     """What gives the numbers their meaning."""
     policy = settings["policy"] if isinstance(settings["policy"], Mapping) else {}
-    return {"fusion": policy.get("fusion"), "clock": settings["motor"]["clock"]["_target_"].rpartition(".")[2]}
+    return {
+        "fusion": policy.get("fusion"),
+        "clock": settings["motor"]["clock"]["_target_"].rpartition(".")[2],
+        "perception": "networks" if settings["perception"]["detector"] else "light",
+    }
 
 
 def read_parameters(path: str | Path, settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -35,9 +39,10 @@ def read_parameters(path: str | Path, settings: Mapping[str, Any]) -> dict[str, 
         raise ValueError(f"{path} is not a parameter file")
     if (version := held.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise ValueError(f"{path} has format version {version}, and this release reads {FORMAT_VERSION}")
-    if (fitted_for := held.pop("fitted_for", structure(settings))) != structure(settings):
+    fitted_for, own = held.pop("fitted_for", {}), structure(settings)
+    if not isinstance(fitted_for, dict) or own | fitted_for != own:
         raise ValueError(
-            f"{path} was fitted for {fitted_for}, not {structure(settings)}; give the preset it was fitted with"
+            f"{path} was fitted for {fitted_for}, not {own}; give the preset and perception that it was fitted with"
         )
     values = {key: _numbers(value) for key, value in leaves(held).items() if value != {} and key != "trained_on"}
     for key, value in values.items():

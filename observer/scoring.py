@@ -36,31 +36,30 @@ class Scores(NamedTuple):
         )
 
 
-def _histories(model: Model, count: int) -> tuple[Model, np.ndarray, dict[str, np.ndarray]]:
-    """The model to hold, each history's share of the density, and its offsets to the cues' log weights.
+def _histories(model: Model, count: int) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Each history's share of the density, and its offsets to the viewer's traits.
 
     A few draws would often miss roaming altogether, so one history always roams and counts for its true share.
     """
     policy = model.settings["policy"]
     roaming = policy.get("roaming") if isinstance(policy, dict) else None
     if not (roaming and roaming.get("share")):
-        return model, np.full(count, 1 / count), {}
+        return np.full(count, 1 / count), {}
     attentive, share = max(count - 1, 1), min(roaming["share"], 1)
-    offsets = np.r_[np.zeros(attentive), np.log(max(roaming.get("factor", 1), 1e-9))]
     shares = np.r_[np.full(attentive, (1 - share) / attentive), share]
-    return model.changed({"policy.roaming.share": 0}), shares, {str(cue): offsets for cue in policy["weights"]}
+    return shares, {"roaming": np.r_[-np.ones(attentive), 1.0]}
 
 
 def predict(screening: Screening, model: Model, seed: int = 0, histories: int = HISTORIES) -> pd.DataFrame:
     """Bits for each human fixation but a trial's first. The density is the mean over some seeded gate histories."""
-    model, shares, offsets = _histories(model, histories)
+    shares, offsets = _histories(model, histories)
     humans, policy = screening.humans, model.policy()
     density = np.zeros(len(humans))
     if hasattr(policy, "aim"):
         # A person's histories follow from their name, so that scoring a subset changes nothing.
         own = np.array([int.from_bytes(str(name).encode()[-6:]) for name in humans.viewers], np.int64)
         ids = (own * len(shares) + np.arange(len(shares))[:, None]).ravel()
-        viewing = screening.viewing(model, ids, seed, **{cue: each.repeat(len(own)) for cue, each in offsets.items()})
+        viewing = screening.viewing(model, ids, seed, **{key: each.repeat(len(own)) for key, each in offsets.items()})
         policy.reset(viewing.viewers, model.motor)
         for rows, at in choices(viewing, humans):
             aim = policy.aim(*viewing.perceive(rows))

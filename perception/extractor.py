@@ -9,7 +9,7 @@ from observer.perception import regions as tracking
 from observer.perception.blobs import Blobs
 from observer.perception.boxes import box_means
 from observer.perception.cache import Arrays
-from observer.perception.flow import Motion, cell_centres, sample, shrink
+from observer.perception.flow import Motion, cell_centres, followed, sample, shrink
 from observer.perception.fovea import surface
 from observer.perception.maps import LEARNED_CYCLES
 from observer.perception.networks import Network, Proposals
@@ -88,9 +88,10 @@ class Extractor:
         sides = np.array(grid[::-1], np.float32) / np.sqrt(np.prod(grid))
         return {
             "regions": _plain(regions),
-            "flow": motion.arriving.astype(np.float16),
+            "flow": followed(motion).astype(np.float16),
             "surface": surface(look.rgb, grid).astype(np.float16),
             "scene_speed": np.array([np.linalg.norm(motion.arriving * sides, axis=-1).mean()], np.float32),
+            "pan": look.pan,
             "cut_tick": state["cut_tick"],
             **{LAYER + name: np.minimum(layer, 6e4).astype(np.float16) for name, layer in layers.items()},
         }

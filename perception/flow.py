@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+FOLLOWED_CELLS = 2.5  # about a degree
+FAINTEST_MOTION = 0.002  # of the picture in a tick; slower is the flow's own noise
+
 
 @dataclass(frozen=True)
 class Motion:
@@ -21,6 +24,18 @@ class Motion:
     def none(cls, picture: tuple[int, ...], grid: tuple[int, int], cut: bool = False) -> "Motion":
         still = np.zeros((*grid, 2), np.float32)
         return cls(still, still, still, np.zeros(picture[:2], np.float32), cut=cut)
+
+
+def followed(motion: Motion) -> np.ndarray:
+    """What an eye in each cell would move with: the flow nearby, of whatever stirs most against the scene.
+
+    People pursue a thing that they look at or beside, while the flow at one point is often its background's.
+    """
+    own = motion.arriving - motion.camera
+    weight = ((own**2).sum(-1) / FAINTEST_MOTION**2 + 1)[..., None] ** 1.5
+    window = (2 * int(2 * FOLLOWED_CELLS) + 1,) * 2
+    pooled = cv2.GaussianBlur(np.dstack([motion.arriving * weight, weight]), window, FOLLOWED_CELLS)
+    return pooled[..., :2] / pooled[..., 2:]
 
 
 def cell_centres(rows: int, columns: int) -> np.ndarray:

@@ -9,8 +9,10 @@ from numba import njit
 from observer.perception.flow import shrink
 
 MARGIN_DEG = 0.5
+NEAR_DEG = 5.5  # things count as near the fovea by a bell that ends here
+STILL_DEG_S = 0.02  # less than the noise in any footage of a real scene
 SURE_SCORE = 0.3  # an open-vocabulary detector seldom scores higher
-FEATURES = ("clutter", "uncertainty", "change", "difficulty", "interest", "speed", "scene_speed")
+FEATURES = ("clutter", "uncertainty", "change", "difficulty", "share", "still", "interest", "speed", "scene_speed")
 
 
 def surface(rgb: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
@@ -21,7 +23,7 @@ def surface(rgb: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
 
 
 def foveal_features(things: np.ndarray, *seen: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The slot of the foveated thing, and FEATURES. The first four run from 0 to 1, and the rest to about 2."""
+    """The slot of the foveated thing, and FEATURES. The first six run from 0 to 1, and the rest to about 2."""
     foveated, table = _features(things, *seen)
     return foveated, dict(zip(FEATURES, table, strict=True))
 
@@ -40,12 +42,15 @@ def _features(
 ) -> tuple[np.ndarray, np.ndarray]:
     foveated, table = np.full(len(things), -1), np.empty((len(FEATURES), len(things)))
     for v in range(len(things)):
-        best, interest, score = 0.0, 0.0, 0.0
+        best, interest, score, near, total = 0.0, 0.0, 0.0, 0.0, 1.0
         for slot in range(things.shape[1]):
             thing = things[v, slot]
             box, focus, spread = thing["box_deg"], thing["focus_deg"], thing["spread_deg"]
             if thing["track"] < 0:
                 break
+            squared_deg2 = (gaze_deg[v, 0] - focus[0]) ** 2 + (gaze_deg[v, 1] - focus[1]) ** 2
+            near += thing["interest"] * max(1 - squared_deg2 / NEAR_DEG**2, 0) ** 2
+            total += thing["interest"]
             if max(abs(gaze_deg[v, 0] - box[0]) - box[2] / 2, abs(gaze_deg[v, 1] - box[1]) - box[3] / 2) > MARGIN_DEG:
                 continue
             pull = 0.0
@@ -63,7 +68,8 @@ def _features(
         area_deg2, velocity = size_deg[0] * size_deg[1], velocity_deg_s[index[v], row, column]
         table[0, v], table[1, v], table[2, v] = clutter, uncertainty, change
         table[3, v] = 0.7 * clutter + 0.15 * (uncertainty + change)  # of the three, clutter lengthens fixations most
-        table[4, v] = math.log1p(interest * area_deg2) / 4
-        table[5, v] = math.log1p(math.hypot(velocity[0], velocity[1]) / 4)
-        table[6, v] = math.log1p(scene_speed_deg_s[index[v]] / 2)
+        table[4, v], table[5, v] = near / total, scene_speed_deg_s[index[v]] < STILL_DEG_S
+        table[6, v] = math.log1p(interest * area_deg2) / 4
+        table[7, v] = math.log1p(math.hypot(velocity[0], velocity[1]) / 4)
+        table[8, v] = math.log1p(scene_speed_deg_s[index[v]] / 2)
     return foveated, table

@@ -62,6 +62,8 @@ def placement(device: str, precision: str) -> tuple[Any, Any]:
 def _fetching(name: str) -> Iterator[None]:
     try:
         yield
+    except MemoryError:
+        raise
     except Exception as error:  # each HTTP client under the hub library has errors of its own
         raise OSError(
             f"could not download or load the model {name} ({type(error).__name__}): check its name and the "

@@ -17,6 +17,7 @@ from observer.perception.regions import Appeal
 
 SHIPPED = Path(__file__).with_name("readout.safetensors")
 LEAD_TICKS = 1.5  # weight is put where a moving thing will be when the eye gets there
+SMEAR_TICKS = 2.4  # and is spread along its path by this much of its motion: people trail it, or run ahead
 LARGEST_LOG_WEIGHT = 8.0
 
 

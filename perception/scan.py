@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -16,7 +16,9 @@ from observer.perception.stimulus import Stimulus
 TICK_MS = 100.0
 CELL_PX = 6
 CUT_LIKENESS = 0.22  # of the tick before's: a cut is abrupt, while fast motion is unlike itself for a while
-HABIT_MS = 1000.0  # how soon steady motion stops counting as an onset
+HABIT_MS = 1000.0  # how long motion is remembered
+PAN_MS = 330.0  # a shake is over sooner
+FULL_PAN = 0.01  # of the picture in a tick
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,8 @@ class Look:
     rgb: np.ndarray
     motion: Motion
     layers: dict[str, np.ndarray]
-    activity: np.ndarray  # (rows, columns, 3): flicker, own motion, and the onset of either
+    activity: np.ndarray  # (rows, columns, 3): flicker, own motion, and the recent mean of both
+    pan: np.ndarray  # (2,) which way the whole scene is sliding, from -1 to 1
     keyframe: np.ndarray | None  # the larger picture for the networks
 
 
@@ -52,7 +55,7 @@ class Scanner:
             look = self.look(stimulus.rgb(frame, (columns * CELL_PX, rows * CELL_PX), small), state)
             if tick % self.keyframe_ticks == 0 or look.motion.cut:
                 keyframe = stimulus.rgb(frame, keyframe_size(stimulus.width_px, stimulus.height_px), large)
-                look = Look(look.rgb, look.motion, look.layers, look.activity, keyframe)
+                look = replace(look, keyframe=keyframe)
             yield look
 
     def look(self, rgb: np.ndarray, state: dict[str, np.ndarray]) -> Look:
@@ -68,7 +71,8 @@ class Scanner:
         )
         active = (flicker + moving) / 2
         if motion.cut or "habit" not in state:
-            state["habit"] = np.zeros(grid, np.float32)
+            state.update(habit=np.zeros(grid, np.float32), slide=np.zeros(2, np.float32))
+        state["slide"] = state["slide"] + (motion.camera.mean((0, 1)) - state["slide"]) * np.float32(TICK_MS / PAN_MS)
         habit = sample(state["habit"], cell_centres(*grid) - motion.arriving)
         state.update(grey=grey, habit=habit + (active - habit) * np.float32(TICK_MS / HABIT_MS))
-        return Look(rgb, motion, layers, np.dstack([flicker, moving, habit]), None)
+        return Look(rgb, motion, layers, np.dstack([flicker, moving, habit]), np.tanh(state["slide"] / FULL_PAN), None)

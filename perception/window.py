@@ -11,6 +11,7 @@ from observer.perception.fovea import foveal_features
 from observer.perception.gate import Gate
 from observer.perception.geometry import Geometry
 from observer.perception.percept import THING, Percept
+from observer.perception.readout import SMEAR_TICKS
 from observer.perception.regions import REGION
 from observer.perception.retina import visibility
 from observer.perception.scan import TICK_MS
@@ -39,6 +40,7 @@ class Window:
         self.grid = (grid[0], grid[1])
         self.surface = arrays["surface"].astype(np.float32)
         self.scene_speed_deg_s = arrays["scene_speed"][:, 0] * (side_deg * 1000 / TICK_MS)
+        self.pan = arrays["pan"].astype(float)
         self.layers = {name: arrays[LAYER + name].astype(np.float32) for name in cycles}
         self._visible = {
             name: _visibility(tuple(band / side_deg * bool(gate) for band in bands), self.grid, tuple(self.size_deg))
@@ -55,7 +57,8 @@ class Window:
         things["recognised"] = 1
         things["box_deg"], things["focus_deg"] = regions["box"] * np.tile(size, 2), regions["focus"] * size
         things["velocity_deg_s"] = regions["velocity"] * size * (1000 / TICK_MS)
-        things["spread_deg"] = np.hypot(regions["spread"] * size, LEAST_SPREAD_DEG)
+        smeared = np.hypot(regions["spread"], SMEAR_TICKS * regions["velocity"])
+        things["spread_deg"] = np.hypot(smeared * size, LEAST_SPREAD_DEG)
         x, y, width, height = np.moveaxis(things["box_deg"], -1, 0)
         optics = x, y, np.sqrt(width * height), regions["contrast"], regions["spacing"] * side_deg, things["track"]
         self._optics = np.stack(optics, dtype=np.float32)
@@ -97,6 +100,7 @@ class Window:
         )
         seen = (self.surface, self.velocity_deg_s, self.scene_speed_deg_s, index, looked_index, cells)
         foveated, features = foveal_features(things, gaze_deg, self.size_deg, *seen)
+        features["pan_x"], features["pan_y"] = self.pan[index].T
         gated = {name: _weigh(layer, self._visible[name], index, cells) for name, layer in self.layers.items() if maps}
         return Percept(things, gated, foveated, features, self.size_deg, self.grid, self.prompts)
 

@@ -85,10 +85,18 @@ class Visits:
 
 @dataclass(frozen=True)
 class Centre:
-    """A Gaussian whose SD is `spread` of the picture's width and of its height."""
+    """A Gaussian whose SD is `spread` of the picture's width and of its height.
+
+    In a pan it moves by up to `lead` of the picture, towards the side where new things come in.
+    """
 
     spread: float = 0.25
+    lead: float = 0.0
 
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
-        x, y = ((((np.arange(cells) + 0.5) / cells - 0.5) / self.spread) ** 2 / -2 for cells in percept.grid[::-1])
-        return (x + y[:, None]).astype(np.float32)
+        def along(cells: int, pan: np.ndarray) -> np.ndarray:
+            middle = 0.5 - self.lead * pan[:, None]
+            return ((((np.arange(cells) + 0.5) / cells - middle) / self.spread) ** 2 / -2).astype(np.float32)
+
+        rows, columns = percept.grid
+        return along(columns, percept.features["pan_x"])[:, None] + along(rows, percept.features["pan_y"])[..., None]

@@ -33,7 +33,7 @@ class WeightedPolicy:
     `strengths` weigh a cue's terms against each other, and `spread` is the SD of the viewers' log factors. A weight
     with no cue of its name reads the map of that name. Each of `states` is a callable `(percept, eye) -> features`
     that adds to what modulation can use; like a cue, it may have `reset(viewers)`. `roaming` scales every weight by
-    `factor` for a `share` of the time, in spells of `spell_ms`.
+    `factor` for a `share` of the time, in spells of `spell_ms`, once the viewer has settled into a shot.
     """
 
     def __init__(
@@ -69,6 +69,7 @@ class WeightedPolicy:
         }
         self._own_weights = np.array(list(own.values())).reshape(-1, len(viewers)).T
         self._longer = viewers.trait("amplitude", motor.prior.spread)
+        self._roaming = viewers.trait("roaming", 0)  # an offset of 1 always roams, and one of -1 never
         for part in (*self.cues.values(), *self.states.values()):
             if hasattr(part, "reset"):
                 part.reset(viewers)
@@ -82,7 +83,8 @@ class WeightedPolicy:
         if self.roaming["share"]:
             spells = eye.time_ms / max(self.roaming["spell_ms"], 1)
             luck = self.viewers.lasting("roaming", eye.rows, np.zeros((len(eye.rows), 1)), spells)
-            weights = np.where(luck < self.roaming["share"], self.roaming["factor"] * weights, weights)
+            roams = luck[:, 0] - self._roaming[eye.rows] < self.roaming["share"]
+            weights = weights * (self.roaming["factor"] ** (roams * features["settled"]))[:, None]
         terms = {cue: self._terms(cue, percept, eye) for cue, weight in self.weights.items() if weight}
         by_cue = dict(zip(self.weights, np.ascontiguousarray(weights.T), strict=True))
         fused = FUSIONS[self.fusion](terms, by_cue, self.strengths, (len(eye.rows), *percept.grid))

@@ -9,8 +9,12 @@ clock:
   stage_shape: 9
 timing:
   _target_: observer.motor.eyes.Timing
-  tempo: {constant: 0, amplitude: 0, small: 0, duration: 0, onset: 0, picture: 0, interest: 0, speed: 0, scene_speed: 0}
+  tempo: {constant: 0, amplitude: 0, small: 0, duration: 0, onset: 0, picture: 0, interest: 0, share: 0, speed: 0, scene_speed: 0,
+    still: 0}
   noise: 0.2
+  skew: 0.4
+  steadying: 0.25
+  opening: 0.35
   spread: 0.1
   slowing: 0.1
   cancelling: 0.1
@@ -20,8 +24,8 @@ prior:
   amplitude: [-2.5, -0.1, 0, -0.9, -1.7, -2.3, -3.2, -4.3]
   spread: 0.15
   terms:
-    long: {amplitude: 0, duration: 0, onset: 0, picture: 0, interest: 0, scene_speed: 0}
-    extreme: {amplitude: 0, picture: 0, interest: 0}
+    long: {amplitude: 0, duration: 0, onset: 0, picture: 0, scene_speed: 0}
+    extreme: {amplitude: 0, picture: 0}
     horizontal: {constant: 0}
     cardinal: {constant: 0}
     level: {constant: 0}
@@ -45,6 +49,6 @@ kinematics:
 pursuit:
   _target_: observer.motor.pursuit.Pursuit
   gain: 1
-  slowest_deg_s: 1
-  grip: {constant: 0.5, interest: 0.7, scene_speed: -0.5}
-start_spread: 0.08
+  slowest_deg_s: 0.7
+  grip: {constant: 0.7, interest: 0.5, scene_speed: -0.5}
+start_spread: 0.1

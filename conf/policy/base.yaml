@@ -5,17 +5,17 @@ state_dependent: true  # false leaves out the modulation
 motor_prior: true
 anchored: true         # remembered places move with their things
 wiped_by_cuts: true
-weights: {saliency: 2, semantics: 0.1, interest: 0.5, history: 1, centre: 0.7}
+weights: {saliency: 1.8, semantics: 0.2, interest: 1.25, history: 1, centre: 1.1}
 strengths:
-  interest: {regions: 1, patches: 2}
-  history: {facilitation: 1, inhibition: 0}
+  interest: {regions: 1, patches: 1.8}
+  history: {facilitation: 0.3, inhibition: -0.4}
 modulation:
   saliency: {scene_speed: -0.7}
-  interest: {onset: 0, picture: 0}
-  history: {picture: 0, duration: 0, amplitude: 0}
-  centre: {onset: 0, picture: 0, scene_speed: 0}
-spread: {interest: 0.15, centre: 0.3}
-roaming: {share: 0.2, factor: 0.3, spell_ms: 600}  # spells in which every weight is scaled down
+  interest: {onset: 0.5, edited: 0.35, picture: 0.1, scene_speed: -0.3}
+  history: {picture: 0.25, duration: 0.2}
+  centre: {onset: 1.7, edited: 0.5, picture: -0.2, scene_speed: 0.7}
+spread: {interest: 0.15, centre: 0.5}
+roaming: {share: 0.17, factor: 0.2, spell_ms: 2000}  # spells in which every weight is scaled down
 states: {}
 cues:
   saliency:
@@ -32,3 +32,4 @@ cues:
       inhibition: {_target_: observer.motor.returns.Trace, width_deg: 2.5, decay_ms: 1500}
   centre:
     _target_: observer.policies.cues.Centre
+    lead: 0.14

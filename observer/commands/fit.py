@@ -52,7 +52,7 @@ def fit(
     checks.one_of("objective", objective, OBJECTIVES)
     effort = Effort(generations, viewers)
     fixed = [fixed] if isinstance(fixed, str) else list(fixed or ())
-    check_out(out, overwrite)
+    check_out(out, overwrite, corpus, settings.get("params"))
     model, whole = load_model(model, **settings), read_corpus(corpus)
     if "test" in [name.casefold() for name in ([split] if isinstance(split, str) else split or [])]:
         raise LeakError("split=test cannot be fitted to: test clips are only for reporting")

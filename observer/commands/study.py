@@ -54,7 +54,7 @@ def study(
     """`name` is a study's, or an earlier result to run again. `keys` are the study's own or go to `load_model`."""
     checks.flag("quick", quick)
     checks.whole("seed", seed)
-    check_out(out, overwrite)
+    check_out(out, overwrite, corpus, keys.get("params"))
     settings = {key: keys.pop(key) for key in list(keys) if key.split(".")[0] in (*MODEL_KEYS, *GROUPS)}
     keys = {key: value for key, value in keys.items() if value is not None} | {"quick": quick, "seed": seed}
     model, earlier = load_model(model, **settings), None

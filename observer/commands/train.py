@@ -57,7 +57,7 @@ def train(
 ) -> Trained:
     """Each corpus counts alike, and test splits are never read. Other `settings` go to `load_model`."""
     recipe = Recipe(members=checks.whole("members", members, 1, 100), steps=checks.whole("steps", steps, 20, 1_000_000))
-    check_out(out, overwrite)
+    check_out(out, overwrite, corpus, *more)
     model = load_model(model, **settings).changed({"perception.readout": None})
     extractor, corpora = (
         model.perception.extractor,

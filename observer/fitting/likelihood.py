@@ -125,7 +125,7 @@ def log_likelihood(values: dict[str, Any], data: Choices, policy: WeightedPolicy
     attentive, share = (guidance + rest).log_softmax(1)[:, 0], min(policy.roaming["share"], 0.999)
     if mixed or not share:
         return attentive
-    roaming = (policy.roaming["factor"] * guidance + rest).log_softmax(1)[:, 0]
+    roaming = (policy.roaming["factor"] ** data.features["settled"][:, None] * guidance + rest).log_softmax(1)[:, 0]
     return torch.logaddexp(attentive + np.log(1 - share), roaming + np.log(share))
 
 

@@ -28,7 +28,7 @@ TRAITS = {
     "off_centre": "policy.spread.centre",
 }
 WIDEST_SPREAD = 0.8
-RETURNS_PER_WEIGHT = 0.07  # about how far the return rate moves with one unit of the history's weight
+RETURNS_PER_WEIGHT = 0.07  # about how far the return rate moves with one unit of weight on facilitation
 
 
 def events(screening: Screening, model: Model, paths: Scanpaths) -> pd.DataFrame:
@@ -146,12 +146,20 @@ def _prior(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, 
     # The event rule merges most smaller saccades away, so their count says nothing about the first knot.
     humans, made = (table[table.scale > 4 * amplitude_scale(MERGE_DEG)] for table in (humans, made))
 
-    def moments(table: pd.DataFrame) -> np.ndarray:
-        state = table.assign(duration=table.own_duration)
-        terms = [table[f"basis{KNOTS + TERMS.index(term)}"] * state[name] for term, name in slots]
-        return np.column_stack([*(table[f"basis{knot}"] for knot in range(1, KNOTS)), *terms])
-
-    wanted, got = moments(humans), moments(made)
+    names = sorted({name for _, name in slots} - {"constant"})
+    terms = [f"basis{knot}" for knot in range(1, KNOTS)] + [f"basis{KNOTS + TERMS.index(term)}" for term, _ in slots]
+    factors = ["constant"] * (KNOTS - 1) + [name for _, name in slots]
+    states = [table.assign(duration=table.own_duration) for table in (humans, made)]
+    means = [np.average(state[names], 0, state.weight) for state in states]
+    centred = [state[names].to_numpy() - mean for state, mean in zip(states, means, strict=True)]
+    # A viewer that meets other states than people do must not have that made up by its rules' slopes. So each side is
+    # measured from what the model would do in its states.
+    slopes = np.linalg.lstsq(centred[1], made[terms].to_numpy(), rcond=1e-4)[0]
+    usual = np.average(made[terms], 0, made.weight)
+    wanted, got = (
+        (state[terms].to_numpy() - usual - own @ slopes) * state[factors].to_numpy()
+        for state, own in zip(states, centred, strict=True)
+    )
     gap = wanted.mean(0) - np.average(got, 0, made.weight)
     covariance = (np.cov(wanted.T) + np.cov(got.T)) / 2
     step = DAMPING * np.linalg.solve(covariance + (3e-3 + 10 / len(humans)) * np.eye(len(gap)), gap)
@@ -166,13 +174,13 @@ def _prior(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, 
 
 def _returns(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:
     policy = model.settings["policy"]
-    if policy["fusion"] != "product" or not policy["weights"].get("history"):
+    strengths = policy["strengths"].get("history", {})
+    if policy["fusion"] != "product" or not policy["weights"].get("history") or "facilitation" not in strengths:
         return {}
     counted = made.dropna(subset="is_return")
     gap = humans.is_return.mean() - np.average(counted.is_return, weights=counted.weight)
-    return {
-        "policy.weights.history": max(policy["weights"]["history"] + np.clip(gap / RETURNS_PER_WEIGHT, -1, 1), 0.05)
-    }
+    step = np.clip(gap / RETURNS_PER_WEIGHT, -1, 1) / max(policy["weights"]["history"], 0.3)
+    return {"policy.strengths.history.facilitation": max(strengths["facilitation"] + step, 0)}
 
 
 def _population(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:

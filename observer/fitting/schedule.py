@@ -51,7 +51,9 @@ def fit_model(
     checks.one_of("objective", objective, OBJECTIVES)
     cues = likelihood.weighted_policy(model).weights
     holdable = [*cues, *(f"motor.{key}" for key in ("timing.slowing", "timing.noise", "timing.spread", "prior.spread"))]
-    kept = [f"policy.weights.{name}" if checks.one_of("fixed", name, holdable) in cues else name for name in fixed]
+    for name in fixed:
+        checks.one_of("fixed", name, holdable)
+    kept = [f"policy.strengths.{name}.facilitation" if name in cues else name for name in fixed]
     if model.settings["percept"] == "image":
         raise ValueError("percept=image needs a network call for every fixation, so it cannot be fitted; use gated")
     effort, hashes = effort or Effort(), [screening.clip.stimulus.sha256 for screening in screenings]

@@ -13,7 +13,7 @@ import torch
 from torch.nn.functional import grid_sample
 
 from observer.motor.state import TYPICAL_PICTURE_DEG
-from observer.perception.readout import appraise, log_weight
+from observer.perception.readout import SMEAR_TICKS, appraise, log_weight
 from observer.perception.window import LEAST_SPREAD_DEG
 from observer.training.components import Reduction
 from observer.training.examples import GRID, Example
@@ -29,7 +29,7 @@ class Recipe:
     steps: int = 350  # for each
     hidden: int = 24
     patch_hidden: int = 48
-    dropout: float = 0.2
+    dropout: float = 0.3
     decay: float = 0.5
     rate: float = 0.01
 
@@ -37,11 +37,12 @@ class Recipe:
 def log_density(weights: Weights, batch: Sequence[Example], dropout: Callable = lambda values: values) -> torch.Tensor:
     """(examples, *GRID) log probabilities."""
     features, boxes, patches, size_deg = _stacked([example.keyframe for example in batch])
-    centres, activity, origins, maps, speed, _ = _stacked([example[1:] for example in batch])
+    centres, velocities, activity, origins, maps, speed, pan, _ = _stacked([example[1:] for example in batch])
     draws, offset, spread, patch_draws = appraise(weights, dropout(features), boxes, dropout(patches))
     weight = log_weight(draws, activity.log1p(), weights["region.gains"]).exp() * (boxes[..., 2] > 0)
     cell_variance = 1 / (12 * torch.tensor(GRID[::-1]) ** 2)
-    spread = (spread**2 + (LEAST_SPREAD_DEG / size_deg[:, None]) ** 2 + cell_variance).sqrt()
+    blur = (SMEAR_TICKS * velocities) ** 2 + (LEAST_SPREAD_DEG / size_deg[:, None]) ** 2 + cell_variance
+    spread = (spread**2 + blur).sqrt()
     across, down = (
         (-(((axis - (centres + offset)[..., k, None]) / spread[..., k, None]) ** 2) / 2).clamp(min=-25).exp()
         for k, axis in enumerate((X, Y))
@@ -59,7 +60,8 @@ def log_density(weights: Weights, batch: Sequence[Example], dropout: Callable = 
     state = torch.stack(states, 1)[:, None, None]
     pull = (weights["other.centre"] + (state @ weights["other.centre_by_state"])[..., None]).exp()
     logits = logits * (state @ weights["other.gain_by_state"]).exp() + maps[..., :2].log1p() @ weights["other.saliency"]
-    logits = logits - 8 * (pull[..., 0] * (X - 0.5) ** 2 + pull[..., 1] * (Y[:, None] - 0.5) ** 2)
+    middle = (0.5 - weights["other.lead"] / 10 * pan)[:, None, None]
+    logits = logits - 8 * (pull[..., 0] * (X - middle[..., 0]) ** 2 + pull[..., 1] * (Y[:, None] - middle[..., 1]) ** 2)
     return logits.flatten(1).log_softmax(1).view_as(logits)
 
 
@@ -104,6 +106,7 @@ def _initial(example: Example, recipe: Recipe, rng: np.random.Generator) -> Weig
     shapes = {"region.weight": (features.shape[-1], hidden), "region.bias": (hidden,), "size.weight": (2, hidden)}
     shapes |= {"region.out": (hidden, 6), "region.out_bias": (6,), "region.gains": (3,)}
     shapes |= {"other.centre": (2,), "other.centre_by_state": (3,), "other.gain_by_state": (3,), "other.saliency": (2,)}
+    shapes |= {"other.lead": (1,)}
     if patches is not None:
         wide = recipe.patch_hidden
         shapes |= {"under.weight": (patches.shape[-1], hidden), "under.bias": (hidden,), "patch.gains": (3,)}

@@ -19,7 +19,7 @@ from observer.perception.scan import TICK_MS
 GRID = (36, 64)  # every picture is stretched to this, so that examples batch
 PATCH_GRID = (18, 32)
 SLOTS = KEYFRAME_PATCHES + 16
-GAZE_LAG_MS = 300.0  # from a tick to the gaze that was chosen on its evidence
+GAZE_LAGS_MS = np.array([200.0, 300.0, 400.0])  # from a tick to the gaze that was chosen on its evidence
 LONGEST_COUNTED_MS = 600.0
 FEWEST_LOOKS = 4
 
@@ -34,10 +34,12 @@ class Keyframe(NamedTuple):
 class Example(NamedTuple):
     keyframe: Keyframe
     centres: np.ndarray  # of the boxes, carried on to where the eye will meet them
+    velocities: np.ndarray
     activity: np.ndarray  # in each box
     origins: np.ndarray  # (*GRID, 2) where in the keyframe each cell came from
     maps: np.ndarray  # (*GRID, 4) saliency, then activity
     scene_speed: np.float32
+    pan: np.ndarray
     looks: np.ndarray  # (*GRID) shares of gaze
 
 
@@ -57,24 +59,27 @@ def examples_of(clip: Clip, humans: Scanpaths, extractor: Extractor) -> Iterator
         else:
             velocity, origins = box_means(motion.leaving, boxes, CORE), sample(origins, cells - motion.arriving)
             boxes[:, :2] += velocity
-        if (looks := _looks(humans, None if clip.stimulus.is_still else tick * TICK_MS + GAZE_LAG_MS)) is not None:
+        if (looks := _looks(humans, None if clip.stimulus.is_still else tick * TICK_MS + GAZE_LAGS_MS)) is not None:
             yield Example(
                 keyframe,
                 _padded(boxes[:, :2] + LEAD_TICKS * velocity),
+                _padded(velocity),
                 _padded(np.maximum(box_means(look.activity, boxes), 0)),
                 shrink(sample(origins, cells - LEAD_TICKS * motion.arriving), GRID),
                 shrink(np.dstack([look.layers["saliency"].sum(0), look.activity]), GRID),
                 np.float32(np.linalg.norm(motion.arriving, axis=-1).mean()),
+                look.pan,
                 looks,
             )
 
 
-def _looks(humans: Scanpaths, time_ms: float | None) -> np.ndarray | None:
-    """Where gaze is at one time or, for a still, over the whole viewing."""
-    if time_ms is None:
+def _looks(humans: Scanpaths, times_ms: np.ndarray | None) -> np.ndarray | None:
+    """Where gaze is at some times or, for a still, over the whole viewing."""
+    if times_ms is None:
         weights = np.minimum(humans.duration_ms, LONGEST_COUNTED_MS)
     else:
-        weights = (humans.onset_ms <= time_ms) & (time_ms < humans.onset_ms + humans.duration_ms)
+        into_ms = times_ms[:, None] - humans.onset_ms
+        weights = ((into_ms >= 0) & (into_ms < humans.duration_ms)).sum(0)
     if np.count_nonzero(weights) < FEWEST_LOOKS:
         return None
     y, x = (humans.xy_deg / humans.size_deg)[weights > 0].T[::-1]
