@@ -1,6 +1,6 @@
 """Refit the shipped viewers on hevc33 and write their numbers into conf/.
 
-python benchmarks/refit.py DATA_FOLDER [default] [light] [joy]
+python benchmarks/refit.py DATA_FOLDER [default] [light] [joy] [alone]
 """
 
 import sys
@@ -29,9 +29,13 @@ FOLDS = (
     ("horses", "meeting_room", "bqterrace", "slides", "yan"),
     ("lab_chair", "kimono", "bqsquare", "peopleonstreet", "chinaspeed"),
 )
-FIXED = {"default": ["saliency", "motor.timing.slowing"]}  # chosen on the folds
-# The search stops short, as it judges each gain before the motor model has adapted. This too was chosen on the folds.
-INTEREST_GAIN = 1.25
+# The default's modulations were chosen in the closed loop, and a likelihood stage would undo that.
+RECIPES: dict[str, tuple[str, Effort, list[str]]] = {
+    "default": ("generation", Effort(matching_rounds=4), ["saliency", "motor.timing.slowing"]),
+    "light": ("both", Effort(), []),
+    "joy": ("prediction", Effort(), []),
+    "alone": ("generation", Effort(generations=0), ["motor.timing.slowing"]),
+}
 # Each starts from the unfitted files named here, so that the result does not depend on the last one.
 VIEWERS: dict[str, dict[str, Any]] = {
     "default": {"motor": "base", "policy": "base"},
@@ -44,6 +48,12 @@ VIEWERS: dict[str, dict[str, Any]] = {
         "motor.pursuit.grip": {"constant": 1, "scene_speed": -0.7},
     },
     "joy": {"motor": "independent", "policy": "mixture", "percept": "full"},
+    "alone": {
+        "motor": "base",
+        "policy": "base",
+        "perception": "light",
+        **{f"policy.weights.{cue}": 0 for cue in ("saliency", "semantics", "interest", "history", "centre")},
+    },
 }
 
 
@@ -52,7 +62,7 @@ def fold_readout(data: Path, people: Corpus, number: int) -> Path:
     folder = cache_folder() / "readouts" / f"fold{number}"
     if not folder.exists():
         others = people.stimuli.stimulus[~people.stimuli.group.isin(FOLDS[number])]
-        observer.train(data / "osie", people.select(stimuli=others), members=2, out=folder)
+        observer.train(data / "osie", people.select(stimuli=others), members=3, out=folder)
     return folder
 
 
@@ -70,14 +80,8 @@ def refit(name: str, data: Path) -> None:
     started_s, people = time.process_time(), without_test(read_corpus(data / "hevc33"))
     start = observer.load_model(**VIEWERS[name])
     screenings = cross_fitted(data, people, start) if name == "default" else screenings_of(people, start)
-    objective, fixed = "prediction" if name == "joy" else "both", FIXED.get(name, [])
-    model = fit_model(screenings, start, objective, fixed=fixed)
-    if name == "default":
-        raised = round(INTEREST_GAIN * model.settings["policy"]["weights"]["interest"], 4)
-        matching_only = Effort(generations=0, matching_rounds=1)
-        model = fit_model(
-            screenings, model.changed({"policy.weights.interest": raised}), "generation", 0, matching_only, fixed
-        )
+    objective, effort, fixed = RECIPES[name]
+    model = fit_model(screenings, start, objective, 0, effort, fixed)
     print(score(screenings, model).headline())
     ship(name, model)
     print(f"{name}: {time.process_time() - started_s:.0f} CPU-seconds")
@@ -87,7 +91,7 @@ def ship(name: str, model: Model) -> None:
     with TemporaryDirectory() as folder:
         write_parameters(Path(folder) / "params.yaml", model.settings)
         fitted = yaml.safe_load((Path(folder) / "params.yaml").read_bytes())
-    for group in ("motor", "policy"):
+    for group in ("motor",) if name == "alone" else ("motor", "policy"):
         head = f"# Written by benchmarks/refit.py.\ndefaults: [{VIEWERS[name][group]}, _self_]\n\n"
         numbers = yaml.safe_dump(fitted[group], sort_keys=False, default_flow_style=None, width=116)
         (CONF / group / f"{name}.yaml").write_text(head + numbers, encoding="utf-8")

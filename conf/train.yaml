@@ -1,6 +1,6 @@
 defaults: [command, model, _self_]
 
-members: 4             # networks trained apart and then averaged
+members: 6             # networks trained apart and then averaged
 steps: 350             # for each
 seed: 0
 out: null              # a fresh folder under runs/ if not given

@@ -94,9 +94,9 @@ class Centre:
     lead: float = 0.0
 
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
-        def along(cells: int, pan: np.ndarray) -> np.ndarray:
-            middle = 0.5 - self.lead * pan[:, None]
+        def along(cells: int, pan: str) -> np.ndarray:
+            middle = 0.5 - self.lead * percept.features[pan][:, None] if self.lead else np.array([[0.5]])
             return ((((np.arange(cells) + 0.5) / cells - middle) / self.spread) ** 2 / -2).astype(np.float32)
 
         rows, columns = percept.grid
-        return along(columns, percept.features["pan_x"])[:, None] + along(rows, percept.features["pan_y"])[..., None]
+        return along(columns, "pan_x")[:, None] + along(rows, "pan_y")[..., None]

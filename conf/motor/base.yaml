@@ -9,8 +9,8 @@ clock:
   stage_shape: 9
 timing:
   _target_: observer.motor.eyes.Timing
-  tempo: {constant: 0, amplitude: 0, small: 0, duration: 0, onset: 0, picture: 0, interest: 0, share: 0, speed: 0, scene_speed: 0,
-    still: 0}
+  tempo: {constant: 0, amplitude: 0, small: 0, duration: 0, onset: 0, picture: 0, interest: 0, share: 0, speed: 0,
+    scene_speed: 0, still: 0}
   noise: 0.2
   skew: 0.4
   steadying: 0.25

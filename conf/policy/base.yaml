@@ -5,9 +5,9 @@ state_dependent: true  # false leaves out the modulation
 motor_prior: true
 anchored: true         # remembered places move with their things
 wiped_by_cuts: true
-weights: {saliency: 1.8, semantics: 0.2, interest: 1.25, history: 1, centre: 1.1}
+weights: {saliency: 1.5, semantics: 0.2, interest: 1.5, history: 1, centre: 1.1}
 strengths:
-  interest: {regions: 1, patches: 1.8}
+  interest: {regions: 1, patches: 1.5}
   history: {facilitation: 0.3, inhibition: -0.4}
 modulation:
   saliency: {scene_speed: -0.7}

@@ -1,13 +1,13 @@
 # Written by benchmarks/refit.py.
 defaults: [base, _self_]
 
-weights: {saliency: 7.9888, semantics: 0, interest: 0, history: 2.2717, centre: 1.4995}
+weights: {saliency: 8.0348, semantics: 0, interest: 0, history: 6.0162, centre: 1.3874}
 strengths:
-  interest: {regions: 1, patches: 2}
-  history: {facilitation: 1, inhibition: 0.4114}
+  interest: {regions: 1, patches: 1.5}
+  history: {facilitation: 0.4451, inhibition: 0.1439}
 modulation:
-  saliency: {scene_speed: -2.9959}
-  interest: {onset: 0, picture: 0}
-  history: {picture: 0.2952, duration: 0.1864, amplitude: -0.029}
-  centre: {onset: 2.173, picture: 0.0546, scene_speed: 0.1022}
-spread: {interest: 0.15, centre: 0.3789}
+  saliency: {scene_speed: -2.9351}
+  interest: {onset: 0.5, edited: 0.35, picture: 0.1, scene_speed: -0.3}
+  history: {picture: 0.2706, duration: 0.1937}
+  centre: {onset: 1.876, edited: -0.1365, picture: 0.0646, scene_speed: 0.1836}
+spread: {interest: 0.15, centre: 0.4443}

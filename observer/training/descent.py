@@ -7,6 +7,7 @@ dropped: `observer fit` sets those weights in the loop.
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -25,17 +26,20 @@ Weights = dict[str, torch.Tensor]
 
 @dataclass(frozen=True)
 class Recipe:
-    members: int = 4  # networks trained apart and averaged: one alone depends on its seed
+    members: int = 6  # networks trained apart and averaged: one alone depends on its seed
     steps: int = 350  # for each
     hidden: int = 24
     patch_hidden: int = 48
     dropout: float = 0.3
+    solo: float = 0.5  # the share of examples that the regions or the patches must explain alone
     decay: float = 0.5
     rate: float = 0.01
 
 
-def log_density(weights: Weights, batch: Sequence[Example], dropout: Callable = lambda values: values) -> torch.Tensor:
-    """(examples, *GRID) log probabilities."""
+def log_density(
+    weights: Weights, batch: Sequence[Example], dropout: Callable = lambda values: values, tilt: torch.Tensor | int = 0
+) -> torch.Tensor:
+    """(examples, *GRID) log probabilities. A `tilt` of 1 leaves the regions alone, and one of -1 the patches."""
     features, boxes, patches, size_deg = _stacked([example.keyframe for example in batch])
     centres, velocities, activity, origins, maps, speed, pan, _ = _stacked([example[1:] for example in batch])
     draws, offset, spread, patch_draws = appraise(weights, dropout(features), boxes, dropout(patches))
@@ -52,10 +56,8 @@ def log_density(weights: Weights, batch: Sequence[Example], dropout: Callable = 
         carried = grid_sample(
             patch_draws.permute(0, 3, 1, 2), 2 * origins - 1, padding_mode="border", align_corners=False
         )
-        logits = (
-            logits
-            + log_weight(carried.permute(0, 2, 3, 1), maps[..., 1:].log1p(), weights["patch.gains"]).exp().log1p()
-        )
+        dense = log_weight(carried.permute(0, 2, 3, 1), maps[..., 1:].log1p(), weights["patch.gains"]).exp().log1p()
+        logits = (1 + tilt) * logits + (1 - tilt) * dense
     states = [(200 * speed).log1p(), (size_deg.prod(-1).sqrt() / TYPICAL_PICTURE_DEG).log2(), 1.0 * (speed == 0)]
     state = torch.stack(states, 1)[:, None, None]
     pull = (weights["other.centre"] + (state @ weights["other.centre_by_state"])[..., None]).exp()
@@ -65,10 +67,10 @@ def log_density(weights: Weights, batch: Sequence[Example], dropout: Callable = 
     return logits.flatten(1).log_softmax(1).view_as(logits)
 
 
-def bits(weights: Weights, batch: Sequence[Example], dropout: Callable = lambda values: values) -> torch.Tensor:
-    """Each example's bits per look, over uniform."""
+def bits(weights: Weights, batch: Sequence[Example], *noise: Any) -> torch.Tensor:
+    """Each example's bits per look, over uniform. `noise` goes to `log_density`."""
     looks = torch.from_numpy(np.stack([example.looks for example in batch]))
-    return (log_density(weights, batch, dropout) * looks).sum((1, 2)) / math.log(2) + math.log2(math.prod(GRID))
+    return (log_density(weights, batch, *noise) * looks).sum((1, 2)) / math.log(2) + math.log2(math.prod(GRID))
 
 
 def _stacked(rows: Sequence[tuple]) -> list:
@@ -143,7 +145,9 @@ def _member(
 
     for chosen in rng.choice(len(examples), (recipe.steps, BATCH), p=chances / chances.sum()):
         optimiser.zero_grad()
-        (-bits(weights, [examples[index] for index in chosen], dropout).mean()).backward()
+        # Behind the gate a viewer often has only one of the two.
+        tilt = rng.choice([-1, 1], (BATCH, 1, 1)) * (rng.random((BATCH, 1, 1)) < recipe.solo)
+        (-bits(weights, [examples[index] for index in chosen], dropout, torch.from_numpy(tilt)).mean()).backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 3)
         optimiser.step()
         schedule.step()

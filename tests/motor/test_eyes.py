@@ -114,3 +114,28 @@ def test_gate_luck_lasts_a_period_and_is_uniform():
     assert (now == soon).mean() == pytest.approx(0.75, abs=0.02) and not (now == later).any()
     assert np.quantile(now, [0.1, 0.5, 0.9]) == pytest.approx([0.1, 0.5, 0.9], abs=0.02)
     assert abs(np.corrcoef(now.T)[0, 1]) < 0.05
+
+
+def log_tempos(timing, target_deg):
+    """Of the first foveation, and of the one after a saccade to the target."""
+    eyes, rows = opened(20_000, timing=timing)
+    tempos = []
+    for _ in range(2):
+        look(eyes, rows, target_deg)
+        tempos.append(np.log(eyes.clock.state["labile_ms"] / 180))
+    return tempos
+
+
+def test_only_the_first_foveation_is_stretched_by_the_opening():
+    first, second = log_tempos(Timing(opening=0.35), (35, 20))
+    assert first == pytest.approx(0.35) and second == pytest.approx(0)
+
+
+def test_skewed_noise_has_a_longer_slow_tail():
+    quantiles = np.quantile(log_tempos(Timing(noise=0.2, skew=0.5), (35, 20))[0], [0.1587, 0.5, 0.8413])
+    assert quantiles == pytest.approx([-0.157, 0, 0.259], abs=0.01)  # 0.2 (exp(0.5 z) - 1) / 0.5 at z = -1, 0, 1
+
+
+def test_the_pace_is_steadier_after_a_long_saccade():
+    # 23.04° is 2 on the amplitude's scale: 4 (4.8 - 1.6) / (4.8 + 1.6).
+    assert log_tempos(Timing(noise=0.2, steadying=0.5), (53.04, 20))[1].std() == pytest.approx(0.2 / np.e, rel=0.03)

@@ -27,6 +27,13 @@ def test_a_parameter_file_gives_back_the_model(tmp_path):
     assert light(params=tmp_path).settings == fitted.settings | {"params": tmp_path}
     with pytest.raises(ValueError, match="was fitted for"):
         light(params=tmp_path, motor="independent")
+    with pytest.raises(ValueError, match="'perception': 'light'"):
+        observer.load_model(params=tmp_path)
+
+
+def test_a_file_that_does_not_name_its_perception_opens(params):
+    path = params("fitted_for: {fusion: product, clock: Crisp}\nmotor: {prior: {terms: {long: {interest: 2}}}}\n")
+    assert observer.load_model(params=path).motor.prior.terms["long"]["interest"] == 2
 
 
 def test_explicit_keys_win_over_the_file(params):

@@ -4,7 +4,7 @@ import pytest
 
 from observer.clips import Clip
 from observer.perception import regions
-from observer.perception.flow import DisFlow, Motion
+from observer.perception.flow import DisFlow, Motion, followed
 from observer.perception.geometry import geometry_of
 from observer.perception.networks import Proposals
 from observer.perception.saliency import Saliency
@@ -89,3 +89,21 @@ def test_a_neighbour_crowds_a_thing_and_its_own_part_does_not():
     made = chosen([(0.3, 0.5, 0.2, 0.2), (0.33, 0.5, 0.12, 0.12), (0.7, 0.5, 0.2, 0.2)], [[0.9], [0.8], [0.7]])
     regions.measure(made, np.full((100, 100, 3), 128, np.uint8))
     assert made["spacing"][0] == pytest.approx(0.4) and made["contrast"][0] < 0.01
+
+
+def test_an_eye_beside_a_mover_follows_it_and_one_far_away_does_not():
+    camera = np.full((*GRID, 2), [0.004, 0], np.float32)
+    arriving = camera.copy()
+    arriving[16:19, 30:33, 1] = 0.03
+    field = followed(Motion(arriving, arriving, camera, np.zeros(1)))
+    assert field[17, 35] == pytest.approx([0.004, 0.03], abs=5e-4)
+    assert field[17, 40] == pytest.approx([0.004, 0], abs=1e-6)
+
+
+def test_a_steady_pan_is_told_from_a_shake(discs):
+    def pan(shifts_px):
+        scanner, state, picture = Scanner(DisFlow(), Saliency(), 500), {}, discs(size_px=SIZE_PX)
+        return [scanner.look(np.roll(picture, shift, 1), state) for shift in shifts_px][-1].pan
+
+    assert pan(range(0, -48, -4)) == pytest.approx([-np.tanh(4 / 384 / 0.01), 0], abs=0.06)
+    assert pan([0, 4] * 6) == pytest.approx([0, 0], abs=0.25)

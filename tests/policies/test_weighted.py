@@ -94,3 +94,21 @@ def test_a_visited_place_moves_with_its_thing_until_a_cut(anchored, since_cut_ms
     history.record(seen, now := eye((25, 12), time_ms=1000, since_cut_ms=since_cut_ms))
     marks = Returns({"facilitation": Trace(1, 5000)})(seen, now, history)["facilitation"]
     assert (peak_deg(marks).tolist() if marks.any() else None) == place_deg
+
+
+def test_the_centre_moves_to_where_a_pan_brings_things_in():
+    seen = percept()
+    seen.features.update(pan_x=np.array([-1.0]), pan_y=np.array([0.5]))  # the scene slides left and down
+    assert peak_deg(Centre(lead=0.2)(seen, eye(), None)) == pytest.approx([0.7 * 32, 0.4 * 18], abs=0.26)
+
+
+@pytest.mark.parametrize(("since_cut_ms", "power"), [(0, 1), (1500 * np.log(2), 0.5), (1e5, 0.25)])
+def test_roaming_sets_in_as_a_shot_goes_on(since_cut_ms, power):
+    settings = {"weights": {"a": 1, "b": 0}, "roaming": {"share": 1, "factor": 0.25}}
+    chances, _ = deliberated(eye(since_cut_ms=since_cut_ms), **settings)
+    assert chances == pytest.approx(A**power / (A**power).sum(), rel=1e-3)
+
+
+def test_footage_counts_as_edited_only_after_a_cut():
+    assert eye(time_ms=3000, since_cut_ms=3000).features["edited"] == 0
+    assert eye(time_ms=20_000, since_cut_ms=15_000).features["edited"] == pytest.approx(1 / np.e)
