@@ -59,7 +59,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class Motor:
-    """Every setting of the motor model. `observer.load_model().motor` is the one fitted to people."""
+    """Every setting of the motor model. `load_model(motor="alone").motor` is fitted to people with no guidance."""
 
     clock: Crisp | Independent = field(default_factory=Crisp)
     timing: Timing = field(default_factory=Timing)

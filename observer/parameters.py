@@ -20,7 +20,7 @@ def structure(settings: Mapping[str, Any]) -> dict[str, Any]:
     return {
         "fusion": policy.get("fusion"),
         "clock": settings["motor"]["clock"]["_target_"].rpartition(".")[2],
-        "perception": "networks" if settings["perception"]["detector"] else "light",
+        "readout": bool(settings["perception"]["readout"]),
     }
 
 

@@ -95,8 +95,8 @@ class Centre:
 
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
         def along(cells: int, pan: str) -> np.ndarray:
-            middle = 0.5 - self.lead * percept.features[pan][:, None] if self.lead else np.array([[0.5]])
+            middle = 0.5 - self.lead * percept.features[pan][:, None] if self.lead else np.array([0.5])
             return ((((np.arange(cells) + 0.5) / cells - middle) / self.spread) ** 2 / -2).astype(np.float32)
 
         rows, columns = percept.grid
-        return along(columns, "pan_x")[:, None] + along(rows, "pan_y")[..., None]
+        return along(columns, "pan_x")[..., None, :] + along(rows, "pan_y")[..., None]

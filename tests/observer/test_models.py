@@ -27,11 +27,11 @@ def test_a_parameter_file_gives_back_the_model(tmp_path):
     assert light(params=tmp_path).settings == fitted.settings | {"params": tmp_path}
     with pytest.raises(ValueError, match="was fitted for"):
         light(params=tmp_path, motor="independent")
-    with pytest.raises(ValueError, match="'perception': 'light'"):
+    with pytest.raises(ValueError, match="'readout': False"):
         observer.load_model(params=tmp_path)
 
 
-def test_a_file_that_does_not_name_its_perception_opens(params):
+def test_a_file_that_is_silent_on_the_read_out_opens(params):
     path = params("fitted_for: {fusion: product, clock: Crisp}\nmotor: {prior: {terms: {long: {interest: 2}}}}\n")
     assert observer.load_model(params=path).motor.prior.terms["long"]["interest"] == 2
 
