@@ -48,7 +48,7 @@ def removals(model: Model) -> dict[str, dict]:
         "roaming": {"policy.roaming.share": 0},
         "history moving with things": {"policy.anchored": False},
         "the saccade prior": {"policy.motor_prior": False},
-        "inspecting or leaving": zeroed("motor.prior.terms.long.interest", "motor.prior.terms.extreme.interest"),
+        "looking ahead in a pan": {"policy.cues.centre.lead": 0},
         "the tempo's dependence on the state": zeroed("motor.timing.tempo."),
         "differences between viewers": zeroed("policy.spread.", "motor.prior.spread", "motor.timing.spread"),
         "pursuit": {"motor.pursuit.gain": 0},
