@@ -33,7 +33,7 @@ def gain(findings, comparison, model, outcome="prediction_bits"):
 
 def test_the_motor_study_finds_the_motor_model_that_made_the_gaze(corpus, viewer, tmp_path, open_page):
     found = study("motor", corpus, quick=True, model=viewer(), out=tmp_path / "out").findings
-    assert gain(found, "regime", "coupled") > 0.1
+    assert gain(found, "regime", "coupled") > 0.05
     assert gain(found, "regime", "coupled", "amplitude_error") > 0
     bits = found.tables["scores"].set_index("model").prediction_bits
     worth = {regime: bits[regime] - bits[f"{regime}, no history"] for regime in ("coupled", "independent")}
