@@ -82,7 +82,9 @@ def match(
     if prior and model.settings["policy"]["motor_prior"]:
         changes |= _prior(model, humans, made)
     if prior:
-        changes |= _population(model, humans, made) | _returns(model, humans, made)
+        changes |= _population(model, humans, made)
+    if prior and "history" not in fixed:
+        changes |= _returns(model, humans, made)
     return {key: np.round(value, 4).tolist() for key, value in changes.items() if key not in fixed}
 
 
@@ -149,16 +151,18 @@ def _prior(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, 
     names = sorted({name for _, name in slots} - {"constant"})
     terms = [f"basis{knot}" for knot in range(1, KNOTS)] + [f"basis{KNOTS + TERMS.index(term)}" for term, _ in slots]
     factors = ["constant"] * (KNOTS - 1) + [name for _, name in slots]
-    states = [table.assign(duration=table.own_duration) for table in (humans, made)]
-    means = [np.average(state[names], 0, state.weight) for state in states]
-    centred = [state[names].to_numpy() - mean for state, mean in zip(states, means, strict=True)]
+    humans, made = (table.assign(duration=table.own_duration) for table in (humans, made))
+
+    def centred(table: pd.DataFrame) -> np.ndarray:
+        return table[names].to_numpy() - np.average(table[names], 0, table.weight)
+
     # A viewer that meets other states than people do must not have that made up by its rules' slopes. So each side is
     # measured from what the model would do in its states.
-    slopes = np.linalg.lstsq(centred[1], made[terms].to_numpy(), rcond=1e-4)[0]
+    slopes = np.linalg.lstsq(centred(made), made[terms].to_numpy(), rcond=1e-4)[0]
     usual = np.average(made[terms], 0, made.weight)
     wanted, got = (
-        (state[terms].to_numpy() - usual - own @ slopes) * state[factors].to_numpy()
-        for state, own in zip(states, centred, strict=True)
+        (table[terms].to_numpy() - usual - centred(table) @ slopes) * table[factors].to_numpy()
+        for table in (humans, made)
     )
     gap = wanted.mean(0) - np.average(got, 0, made.weight)
     covariance = (np.cov(wanted.T) + np.cov(got.T)) / 2

@@ -53,7 +53,6 @@ def fit_model(
     holdable = [*cues, *(f"motor.{key}" for key in ("timing.slowing", "timing.noise", "timing.spread", "prior.spread"))]
     for name in fixed:
         checks.one_of("fixed", name, holdable)
-    kept = [f"policy.strengths.{name}.facilitation" if name in cues else name for name in fixed]
     if model.settings["percept"] == "image":
         raise ValueError("percept=image needs a network call for every fixation, so it cannot be fitted; use gated")
     effort, hashes = effort or Effort(), [screening.clip.stimulus.sha256 for screening in screenings]
@@ -72,7 +71,7 @@ def fit_model(
         def matched(model: Model, stage: int) -> Model:
             for turn in range(effort.matching_rounds):
                 own_seed = seed + 1000 * (stage + 1) + turn
-                step = partial(matching.match, looped, model, humans, 3 * effort.viewers, own_seed, generating, kept)
+                step = partial(matching.match, looped, model, humans, 3 * effort.viewers, own_seed, generating, fixed)
                 model = model.changed(journal.once(step))
                 advance(1)
             return model
