@@ -15,6 +15,7 @@ from observer.outputs import check_out, result_folder, write_json
 from observer.parameters import write_parameters
 from observer.scoring import Scores, score
 from observer.screenings import screenings_of
+from observer.settings import named_files
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,9 @@ def fit(
     checks.one_of("objective", objective, OBJECTIVES)
     effort = Effort(generations, viewers)
     fixed = [fixed] if isinstance(fixed, str) else list(fixed or ())
-    check_out(out, overwrite, corpus, settings.get("params"))
-    model, whole = load_model(model, **settings), read_corpus(corpus)
+    model = load_model(model, **settings)
+    check_out(out, overwrite, corpus, *named_files(model.settings))
+    whole = read_corpus(corpus)
     if "test" in [name.casefold() for name in ([split] if isinstance(split, str) else split or [])]:
         raise LeakError("split=test cannot be fitted to: test clips are only for reporting")
     screenings = screenings_of(without_test(whole).select(split, where=where), model)

@@ -10,7 +10,7 @@ from observer import checks
 from observer.evaluation.corpus import Corpus, read_corpus
 from observer.models import GROUPS, Model, load_model
 from observer.outputs import check_out, result_folder
-from observer.settings import MODEL_KEYS
+from observer.settings import MODEL_KEYS, named_files
 from observer.studies.again import Earlier
 
 STUDIES = ("protocol", "motor", "gate", "substitution", "narrative")
@@ -54,10 +54,10 @@ def study(
     """`name` is a study's, or an earlier result to run again. `keys` are the study's own or go to `load_model`."""
     checks.flag("quick", quick)
     checks.whole("seed", seed)
-    check_out(out, overwrite, corpus, keys.get("params"))
     settings = {key: keys.pop(key) for key in list(keys) if key.split(".")[0] in (*MODEL_KEYS, *GROUPS)}
     keys = {key: value for key, value in keys.items() if value is not None} | {"quick": quick, "seed": seed}
     model, earlier = load_model(model, **settings), None
+    check_out(out, overwrite, corpus, *named_files(model.settings))
     if name not in STUDIES and Path(name).exists():
         earlier = Earlier.read(Path(name))
         keys, model = earlier.keys(keys), earlier.model(model)
