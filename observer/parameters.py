@@ -12,6 +12,7 @@ from observer.outputs import FORMAT_VERSION
 from observer.settings import leaves
 
 FITTED = ("motor.", "policy.weights.", "policy.strengths.", "policy.modulation.", "policy.spread.")
+RULES = ("motor.timing.tempo.", "motor.prior.terms.", "motor.pursuit.grip.", "policy.modulation.")
 
 
 def structure(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -51,9 +52,17 @@ def read_parameters(path: str | Path, settings: Mapping[str, Any]) -> dict[str, 
     hashes = held.get("trained_on", [])
     if not (isinstance(hashes, list) and all(isinstance(digest, str) for digest in hashes)):
         raise ValueError(f"{path}: trained_on must be a list of hashes")
+    if fitted_for:
+        values = _unused_terms(values, settings) | values
     # The numbers that the file leaves alone still come from the clips that they were fitted to.
     whole = _fitted(settings).keys() <= values.keys()
     return values | {"trained_on": sorted({*hashes, *(() if whole else settings["trained_on"])})}
+
+
+def _unused_terms(values: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, float]:
+    """A rule's terms are fitted together, so one that a fit did not use is 0, whatever the shipped viewer has."""
+    given = {key.rpartition(".")[0] for key in values if key.startswith(RULES)}
+    return {key: 0.0 for key in _fitted(settings) if key.rpartition(".")[0] in given}
 
 
 def _numbers(value: Any) -> Any:

@@ -109,3 +109,14 @@ def test_changing_a_model_leaves_the_shipped_one_alone():
     before = dict(weights(light()))
     assert weights(light().changed({"policy.weights.centre": 9}))["centre"] == 9
     assert weights(light()) == before
+
+
+def test_a_fitted_rule_takes_no_terms_from_the_shipped_viewer(params):
+    rule, shipped = "motor: {timing: {tempo: {constant: 0.1}}}\n", observer.load_model(perception="light").motor
+    fitted, typed = (
+        observer.load_model(perception="light", params=params(head + rule)).motor
+        for head in ("fitted_for: {clock: Crisp}\n", "")
+    )
+    assert {name: value for name, value in fitted.timing.tempo.items() if value} == {"constant": 0.1}
+    assert fitted.prior.terms == shipped.prior.terms
+    assert typed.timing.tempo == shipped.timing.tempo | {"constant": 0.1}
