@@ -17,7 +17,7 @@ from observer.perception.scan import TICK_MS, grid_of, tick_count
 from observer.perception.stimulus import Stimulus
 from observer.perception.window import LAYER, Window
 
-EVIDENCE_VERSION = 4  # raise it whenever extraction changes
+EVIDENCE_VERSION = 5  # raise it whenever extraction changes
 WINDOW_MS = CHUNK_TICKS * TICK_MS
 ROUTES = ("gated", "full", "image")
 

@@ -9,7 +9,7 @@ from observer.perception import regions as tracking
 from observer.perception.blobs import Blobs
 from observer.perception.boxes import box_means
 from observer.perception.cache import Arrays
-from observer.perception.flow import Motion, cell_centres, followed, sample, shrink
+from observer.perception.flow import Motion, cell_centres, followed, foreseen, sample, shrink
 from observer.perception.fovea import surface
 from observer.perception.maps import LEARNED_CYCLES
 from observer.perception.networks import Network, Proposals
@@ -83,8 +83,9 @@ class Extractor:
         if self.readout:
             regions["interest"] *= self.readout.stirring(regions["stir"], box_means(look.activity, regions["box"]))
             if "patches" in state:
-                ahead = sample(state["patches"], cell_centres(*grid) - LEAD_TICKS * motion.arriving)
-                layers["patches"] = self.readout.weigh("patch", ahead, look.activity)[None]
+                layers["patches"] = self.readout.weigh("patch", state["patches"], look.activity)[None]
+        ahead = foreseen(motion, LEAD_TICKS)
+        layers = {name: np.stack([sample(band, ahead) for band in layer]) for name, layer in layers.items()}
         sides = np.array(grid[::-1], np.float32) / np.sqrt(np.prod(grid))
         return {
             "regions": _plain(regions),

@@ -1,6 +1,8 @@
-"""Motion between two pictures: dense flow, the camera's part of it, and how much it explains."""
+"""Motion over one tick: dense flow, the camera's part of it, and how much it explains."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -38,6 +40,18 @@ def followed(motion: Motion) -> np.ndarray:
     return pooled[..., :2] / pooled[..., 2:]
 
 
+def foreseen(motion: Motion, ticks: float) -> np.ndarray:
+    """Where to read a map to get it as it will be some ticks on. Of things bound for one cell, the fastest wins."""
+    rows, columns = motion.arriving.shape[:2]
+    cells, steps = cell_centres(rows, columns), (ticks * motion.arriving).reshape(-1, 2)
+    x, y = np.clip((cells.reshape(-1, 2) + steps) * (columns, rows), 0, (columns - 1, rows - 1)).astype(int).T
+    order = np.argsort(((motion.arriving - motion.camera) ** 2).sum(-1), axis=None, kind="stable")
+    ranks = np.argsort(order)
+    front = ranks.copy()
+    np.maximum.at(front, y * columns + x, ranks)
+    return cells - steps[order[front]].reshape(cells.shape)
+
+
 def cell_centres(rows: int, columns: int) -> np.ndarray:
     """(rows, columns, 2) of x and y, in shares of the picture."""
     return np.stack(np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows), -1, dtype="f4")
@@ -62,13 +76,15 @@ class DisFlow:
         self._search = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._search.setFinestScale(1)
 
-    def __call__(self, before: np.ndarray, now: np.ndarray, grid: tuple[int, int]) -> Motion:
-        """`before` and `now` are grey byte pictures."""
-        if np.array_equal(before, now):
+    def __call__(self, pictures: Sequence[np.ndarray], grid: tuple[int, int]) -> Motion:
+        """From the first of some grey byte pictures to the last. In one stride, a ball or a runner would be lost."""
+        before, now = pictures[0], pictures[-1]
+        steps = [pair for pair in pairwise(pictures) if not np.array_equal(*pair)]
+        if not steps:
             return Motion.none(now.shape, grid)
         size_px = np.array(now.shape[::-1], np.float32)
-        leaving = shrink(self._search.calc(before, now, None), grid) / size_px
-        arriving = -shrink(self._search.calc(now, before, None), grid) / size_px
+        leaving = self._chained(steps, grid)
+        arriving = -self._chained([pair[::-1] for pair in reversed(steps)], grid)
         centres = cell_centres(*grid)
         half = now.shape[0] // 2, now.shape[1] // 2
         origins = cell_centres(*half) - shrink(arriving, half)
@@ -84,6 +100,14 @@ class DisFlow:
         # Where the camera reveals something new there is nothing to compare with, so it counts as unchanged.
         steadied = cv2.warpAffine(before, affine, now.shape[::-1], now.copy(), flags, cv2.BORDER_TRANSPARENT)
         return Motion(leaving, arriving, camera, (now.astype(np.float32) - steadied) / 255, likeness)
+
+    def _chained(self, steps: Sequence[tuple[np.ndarray, ...]], grid: tuple[int, int]) -> np.ndarray:
+        """How far what starts in each cell goes, followed from one step into the next."""
+        start = places = cell_centres(2 * grid[0], 2 * grid[1])
+        size_px = np.array(steps[0][0].shape[::-1], np.float32)
+        for first, second in steps:
+            places = places + sample(self._search.calc(first, second, None), places) / size_px
+        return shrink(places - start, grid)
 
 
 def _likeness(first: np.ndarray, second: np.ndarray) -> float:

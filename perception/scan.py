@@ -1,8 +1,9 @@
 """The cheap pass over a stimulus: one look every tick, using only frames already shown."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import cv2
 import numpy as np
@@ -15,6 +16,7 @@ from observer.perception.stimulus import Stimulus
 
 TICK_MS = 100.0
 CELL_PX = 6
+FLOW_STEPS = 3  # in a tick
 CUT_LIKENESS = 0.22  # of the tick before's: a cut is abrupt, while fast motion is unlike itself for a while
 HABIT_MS = 1000.0  # how long motion is remembered
 PAN_MS = 330.0  # a shake is over sooner
@@ -50,18 +52,23 @@ class Scanner:
     def scan(self, stimulus: Stimulus, state: dict[str, np.ndarray], first_tick: int = 0) -> Iterator[Look]:
         rows, columns = grid_of(stimulus.width_px, stimulus.height_px)
         small, large = VideoReformatter(), VideoReformatter()
-        ticks = range(first_tick, tick_count(stimulus))
-        for tick, frame in zip(ticks, stimulus.shown_at(tick * TICK_MS for tick in ticks), strict=True):
-            look = self.look(stimulus.rgb(frame, (columns * CELL_PX, rows * CELL_PX), small), state)
+        ticks, size_px = range(first_tick, tick_count(stimulus)), (columns * CELL_PX, rows * CELL_PX)
+        earlier = np.arange(FLOW_STEPS)[::-1] / FLOW_STEPS
+        frames = stimulus.shown_at(max(tick - share, 0) * TICK_MS for tick in ticks for share in earlier)
+        for tick in ticks:
+            *between, frame = islice(frames, FLOW_STEPS)
+            pictures = [stimulus.rgb(each, size_px, small) for each in between if each is not frame]
+            look = self.look(stimulus.rgb(frame, size_px, small), state, pictures)
             if tick % self.keyframe_ticks == 0 or look.motion.cut:
                 keyframe = stimulus.rgb(frame, keyframe_size(stimulus.width_px, stimulus.height_px), large)
                 look = replace(look, keyframe=keyframe)
             yield look
 
-    def look(self, rgb: np.ndarray, state: dict[str, np.ndarray]) -> Look:
+    def look(self, rgb: np.ndarray, state: dict[str, np.ndarray], between: Sequence[np.ndarray] = ()) -> Look:
+        """`between` are pictures shown since the last look."""
         grid = rgb.shape[0] // CELL_PX, rgb.shape[1] // CELL_PX
-        grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-        motion = self.flow(state["grey"], grey, grid) if "grey" in state else Motion.none(grey.shape, grid)
+        *passed, grey = (cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (*between, rgb))
+        motion = self.flow([state["grey"], *passed, grey], grid) if "grey" in state else Motion.none(grey.shape, grid)
         usual, state["likeness"] = state.get("likeness", [1.0])[0], np.array([motion.likeness])
         if motion.likeness < CUT_LIKENESS * usual:
             motion = Motion.none(grey.shape, grid, cut=True)

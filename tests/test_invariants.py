@@ -122,21 +122,31 @@ def test_seeds_belong_to_viewers(shown, viewer, monkeypatch):
     assert (here == there).all() and len(set(here)) == 5
 
 
-def test_frame_rate_changes_nothing(clip, viewer, discs, write_video, tmp_path):
-    faster = write_video(tmp_path / clip.name, (discs(frame / 30) for frame in range(60)), fps=30)
-    pd.testing.assert_frame_equal(*(observer.watch(path, end=2, model=viewer()).fixations for path in (clip, faster)))
+def behaviour(path, width_px, model):
+    made = observer.watch(path, viewers=300, width_deg=24, model=model).fixations
+    x_deg, y_deg = made.x_px * 24 / width_px, made.y_px * 24 / width_px
+    amplitudes_deg = np.hypot(x_deg.diff(), y_deg.diff())[made.onset_ms > 0]
+    return [x_deg.mean(), y_deg.mean(), x_deg.std(), amplitudes_deg.mean(), made.duration_ms.mean()]
+
+
+def test_frame_rate_changes_nothing(viewer, discs, write_video, tmp_path):
+    def at(fps):
+        return behaviour(
+            write_video(tmp_path / "a.mkv", (discs(k / fps) for k in range(2 * fps)), fps=fps), 320, viewer()
+        )
+
+    usual = at(30)
+    assert at(60) == pytest.approx(usual, rel=1e-3)  # the very same pictures are read
+    assert at(10) == pytest.approx(usual, rel=0.04) and at(24) == pytest.approx(usual, rel=0.04)
 
 
 def test_resolution_changes_nothing_in_degrees(viewer, discs, write_video, tmp_path):
-    def behaviour(width_px):
+    def at(width_px):
         size_px = width_px, width_px * 9 // 16
         large = (discs(tick / 10, size_px=(960, 540)) for tick in range(20))
         path = write_video(
             tmp_path / "a.mkv", (cv2.resize(each, size_px, interpolation=cv2.INTER_AREA) for each in large)
         )
-        made = observer.watch(path, viewers=300, width_deg=24, model=viewer()).fixations
-        x_deg, y_deg = made.x_px * 24 / width_px, made.y_px * 24 / width_px
-        amplitudes_deg = np.hypot(x_deg.diff(), y_deg.diff())[made.onset_ms > 0]
-        return [x_deg.mean(), y_deg.mean(), x_deg.std(), amplitudes_deg.mean(), made.duration_ms.mean()]
+        return behaviour(path, width_px, viewer())
 
-    assert behaviour(480) == pytest.approx(behaviour(960), rel=0.04)
+    assert at(480) == pytest.approx(at(960), rel=0.04)

@@ -10,7 +10,7 @@ from observer.clips import Clip
 from observer.evaluation.scanpaths import Scanpaths
 from observer.perception.boxes import box_means
 from observer.perception.extractor import Extractor
-from observer.perception.flow import cell_centres, sample, shrink
+from observer.perception.flow import cell_centres, foreseen, sample, shrink
 from observer.perception.networks import KEYFRAME_PATCHES
 from observer.perception.readout import LEAD_TICKS
 from observer.perception.regions import CORE
@@ -60,13 +60,14 @@ def examples_of(clip: Clip, humans: Scanpaths, extractor: Extractor) -> Iterator
             velocity, origins = box_means(motion.leaving, boxes, CORE), sample(origins, cells - motion.arriving)
             boxes[:, :2] += velocity
         if (looks := _looks(humans, None if clip.stimulus.is_still else tick * TICK_MS + GAZE_LAGS_MS)) is not None:
+            ahead = foreseen(motion, LEAD_TICKS)
             yield Example(
                 keyframe,
                 _padded(boxes[:, :2] + LEAD_TICKS * velocity),
                 _padded(velocity),
                 _padded(np.maximum(box_means(look.activity, boxes), 0)),
-                shrink(sample(origins, cells - LEAD_TICKS * motion.arriving), GRID),
-                shrink(np.dstack([look.layers["saliency"].sum(0), look.activity]), GRID),
+                shrink(sample(origins, ahead), GRID),
+                shrink(sample(np.dstack([look.layers["saliency"].sum(0), look.activity]), ahead), GRID),
                 np.float32(np.linalg.norm(motion.arriving, axis=-1).mean()),
                 look.pan,
                 looks,

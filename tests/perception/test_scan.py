@@ -4,7 +4,7 @@ import pytest
 
 from observer.clips import Clip
 from observer.perception import regions
-from observer.perception.flow import DisFlow, Motion, followed
+from observer.perception.flow import DisFlow, Motion, followed, foreseen, sample
 from observer.perception.geometry import geometry_of
 from observer.perception.networks import Proposals
 from observer.perception.saliency import Saliency
@@ -39,7 +39,7 @@ def test_flow_finds_the_camera_and_motion_is_relative_to_it(discs):
     before = discs(size_px=SIZE_PX)
     now, patch = np.roll(before, (2, 6), (0, 1)), np.s_[130:170, 130:170]
     now[patch] = before[patch]  # the camera follows this
-    motion = DisFlow()(grey(before), grey(now), GRID)
+    motion = DisFlow()([grey(before), grey(now)], GRID)
     assert not motion.cut
     for field in motion.arriving, motion.leaving, motion.camera:
         assert np.median(field, (0, 1)) * SIZE_PX == pytest.approx([6, 2], abs=0.3)
@@ -107,3 +107,25 @@ def test_a_steady_pan_is_told_from_a_shake(discs):
 
     assert pan(range(0, -48, -4)) == pytest.approx([-np.tanh(4 / 384 / 0.01), 0], abs=0.06)
     assert pan([0, 4] * 6) == pytest.approx([0, 0], abs=0.25)
+
+
+def test_a_small_fast_thing_is_followed_through_the_pictures_between():
+    rng = np.random.default_rng(0)
+    ground, ball = (
+        cv2.GaussianBlur(rng.integers(0, 255, shape, np.uint8), (0, 0), 2) for shape in ((216, 384), (24, 24))
+    )
+    pictures = [ground // 2 for _ in range(4)]
+    for step, picture in enumerate(pictures):
+        picture[96:120, 96 + 10 * step : 120 + 10 * step] = ball // 2 + 120
+    motion = DisFlow()(pictures, GRID)
+    assert motion.leaving[18, 18] * SIZE_PX == pytest.approx([30, 0], abs=4)
+    assert motion.arriving[18, 23] * SIZE_PX == pytest.approx([30, 0], abs=4)
+
+
+def test_a_mover_is_foreseen_over_ground_that_stands_still():
+    arriving, values = np.zeros((*GRID, 2), np.float32), np.zeros(GRID, np.float32)
+    arriving[10:12, 20:22, 0], values[10:12, 20:22], values[30, 5] = 3 / 64, 1, 2
+    expected = np.zeros(GRID)
+    expected[10:12, 26:28], expected[30, 5] = 1, 2
+    ahead = foreseen(Motion(arriving, arriving, 0 * arriving, np.zeros(1)), ticks=2)
+    assert sample(values, ahead) == pytest.approx(expected, abs=1e-3)
