@@ -31,10 +31,10 @@ FOLDS = (
 )
 # The default's modulations were chosen in the closed loop, and a likelihood stage would undo that.
 RECIPES: dict[str, tuple[str, Effort, list[str]]] = {
-    "default": ("generation", Effort(matching_rounds=4), ["saliency", "motor.timing.slowing"]),
+    "default": ("generation", Effort(viewers=24, matching_rounds=6), ["saliency", "motor.timing.slowing"]),
     "light": ("both", Effort(), []),
     "joy": ("prediction", Effort(), []),
-    "alone": ("generation", Effort(generations=0), ["motor.timing.slowing"]),
+    "alone": ("generation", Effort(generations=0, matching_rounds=5), ["motor.timing.slowing"]),
 }
 # Each starts from the unfitted files named here, so that the result does not depend on the last one.
 VIEWERS: dict[str, dict[str, Any]] = {
@@ -52,6 +52,7 @@ VIEWERS: dict[str, dict[str, Any]] = {
         "motor": "base",
         "policy": "base",
         "perception": "light",
+        "motor.prior.terms.long.roaming": 0,
         **{f"policy.weights.{cue}": 0 for cue in ("saliency", "semantics", "interest", "history", "centre")},
     },
 }

@@ -49,7 +49,7 @@ class SaccadePrior:
 
     def coefficients(self, features: Mapping[str, np.ndarray], longer: np.ndarray | float = 0.0) -> np.ndarray:
         """(viewers, COEFFICIENTS). `longer` is each viewer's own leaning to long saccades."""
-        terms = self._rules(features)
+        terms = self._rules({"roaming": 0 * features["constant"], **features})  # not every policy roams
         terms[:, 0] += longer
         coefficients = np.empty((len(terms), COEFFICIENTS), np.float32)
         coefficients[:, :KNOTS], coefficients[:, KNOTS:] = self._hinges, terms

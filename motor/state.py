@@ -49,6 +49,7 @@ class EyeState:
             "constant": constant,
             "amplitude": 4 * amplitude_scale(self.amplitude_deg) * (self.step > 0),
             "duration": duration_scale(self.elapsed_ms + 50),
+            "first": 1.0 * (self.step == 0),
             "onset": np.exp(-self.since_cut_ms / ORIENTING_MS),
             "settled": -np.expm1(-self.since_cut_ms / SETTLING_MS),
             "edited": np.exp(-self.since_cut_ms / EDITED_MS) * (self.since_cut_ms < self.time_ms),

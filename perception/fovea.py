@@ -11,8 +11,11 @@ from observer.perception.flow import shrink
 MARGIN_DEG = 0.5
 NEAR_DEG = 5.5  # things count as near the fovea by a bell that ends here
 STILL_DEG_S = 0.02  # less than the noise in any footage of a real scene
+ASTIR_DEG_S = 1.0  # a picture that moves this fast gives the eye something to follow
+TYPICAL_INTEREST = 4.25  # of all that a viewer recognises, with the background's 1
 SURE_SCORE = 0.3  # an open-vocabulary detector seldom scores higher
-FEATURES = ("clutter", "uncertainty", "change", "difficulty", "share", "still", "interest", "speed", "scene_speed")
+SHARES = ("clutter", "uncertainty", "change", "difficulty", "share", "still", "astir")
+FEATURES = (*SHARES, "interest", "speed", "scene_speed", "appeal")
 
 
 def surface(rgb: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
@@ -23,7 +26,7 @@ def surface(rgb: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
 
 
 def foveal_features(things: np.ndarray, *seen: np.ndarray) -> tuple[np.ndarray, dict[str, np.ndarray]]:
-    """The slot of the foveated thing, and FEATURES. The first six run from 0 to 1, and the rest to about 2."""
+    """The slot of the foveated thing, and FEATURES. SHARES run from 0 to 1, and the rest over about 2 units."""
     foveated, table = _features(things, *seen)
     return foveated, dict(zip(FEATURES, table, strict=True))
 
@@ -69,7 +72,9 @@ def _features(
         table[0, v], table[1, v], table[2, v] = clutter, uncertainty, change
         table[3, v] = 0.7 * clutter + 0.15 * (uncertainty + change)  # of the three, clutter lengthens fixations most
         table[4, v], table[5, v] = near / total, scene_speed_deg_s[index[v]] < STILL_DEG_S
-        table[6, v] = math.log1p(interest * area_deg2) / 4
-        table[7, v] = math.log1p(math.hypot(velocity[0], velocity[1]) / 4)
-        table[8, v] = math.log1p(scene_speed_deg_s[index[v]] / 2)
+        table[6, v] = -math.expm1(-scene_speed_deg_s[index[v]] / ASTIR_DEG_S)
+        table[7, v] = math.log1p(interest * area_deg2) / 4
+        table[8, v] = math.log1p(math.hypot(velocity[0], velocity[1]) / 4)
+        table[9, v] = math.log1p(scene_speed_deg_s[index[v]] / 2)
+        table[10, v] = math.log(total / TYPICAL_INTEREST)
     return foveated, table

@@ -33,7 +33,8 @@ class WeightedPolicy:
     `strengths` weigh a cue's terms against each other, and `spread` is the SD of the viewers' log factors. A weight
     with no cue of its name reads the map of that name. Each of `states` is a callable `(percept, eye) -> features`
     that adds to what modulation can use; like a cue, it may have `reset(viewers)`. `roaming` scales every weight by
-    `factor` for a `share` of the time, in spells of `spell_ms`, once the viewer has settled into a shot.
+    `factor` for a `share` of the time, in spells of `spell_ms`, once the viewer has settled into a shot. It is also
+    a state feature.
     """
 
     def __init__(
@@ -79,12 +80,9 @@ class WeightedPolicy:
         features = percept.features | eye.features
         for state in self.states.values():
             features = features | state(percept, eye)
+        features["roaming"] = self._roams(eye) * features["settled"]
         weights = self._own_weights[eye.rows] * np.exp(self._rules(features))
-        if self.roaming["share"]:
-            spells = eye.time_ms / max(self.roaming["spell_ms"], 1)
-            luck = self.viewers.lasting("roaming", eye.rows, np.zeros((len(eye.rows), 1)), spells)
-            roams = luck[:, 0] - self._roaming[eye.rows] < self.roaming["share"]
-            weights = weights * (self.roaming["factor"] ** (roams * features["settled"]))[:, None]
+        weights *= (self.roaming["factor"] ** features["roaming"])[:, None]
         terms = {cue: self._terms(cue, percept, eye) for cue, weight in self.weights.items() if weight}
         by_cue = dict(zip(self.weights, np.ascontiguousarray(weights.T), strict=True))
         fused = FUSIONS[self.fusion](terms, by_cue, self.strengths, (len(eye.rows), *percept.grid))
@@ -98,6 +96,13 @@ class WeightedPolicy:
         made = self.deliberate(percept, eye)
         targets_deg = made.aim.sample(self.viewers.uniform("aim", eye.rows, eye.step, DRAWS))
         return Choice(targets_deg, made.fused.contributions(percept.cells(targets_deg)))
+
+    def _roams(self, eye: EyeState) -> np.ndarray | bool:
+        if not self.roaming["share"]:
+            return False
+        spells = eye.time_ms / max(self.roaming["spell_ms"], 1)
+        luck = self.viewers.lasting("roaming", eye.rows, np.zeros((len(eye.rows), 1)), spells)
+        return luck[:, 0] - self._roaming[eye.rows] < self.roaming["share"]
 
     def _terms(self, cue: str, percept: Percept, eye: EyeState) -> Terms:
         made = self.cues[cue](percept, eye, self.history)

@@ -10,7 +10,7 @@ clock:
 timing:
   _target_: observer.motor.eyes.Timing
   tempo: {constant: 0, amplitude: 0, small: 0, duration: 0, onset: 0, picture: 0, interest: 0, share: 0, speed: 0,
-    scene_speed: 0, still: 0}
+    scene_speed: 0, astir: 0, still: 0}
   noise: 0.2
   skew: 0.4
   steadying: 0.25
@@ -24,7 +24,7 @@ prior:
   amplitude: [-2.5, -0.1, 0, -0.9, -1.7, -2.3, -3.2, -4.3]
   spread: 0.15
   terms:
-    long: {amplitude: 0, duration: 0, onset: 0, picture: 0, scene_speed: 0}
+    long: {amplitude: 0, duration: 0, first: 0, onset: 0, picture: 0, scene_speed: 0, roaming: -1.7}
     extreme: {amplitude: 0, picture: 0}
     horizontal: {constant: 0}
     cardinal: {constant: 0}

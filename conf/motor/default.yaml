@@ -3,33 +3,34 @@ defaults: [base, _self_]
 
 clock: {timer_ms: 250, labile_ms: 180, non_labile_ms: 40, timer_steps: 11, stage_shape: 9}
 timing:
-  tempo: {constant: -0.0535, amplitude: 0.076, small: 0.0462, duration: 0.0854, onset: -0.3025, picture: -0.1274, interest: 0.153,
-    share: -0.0316, speed: -0.0726, scene_speed: -0.0842, still: -0.2624}
-  noise: 0.2902
+  tempo: {constant: -0.2194, amplitude: 0.0832, small: 0.094, duration: 0.0825, onset: -0.2516, picture: -0.1167, interest: 0.2445,
+    share: -0.0444, speed: -0.0662, scene_speed: -0.1937, astir: 0.269, still: -0.1725}
+  noise: 0.2777
   skew: 0.4
   steadying: 0.25
   opening: 0.35
-  spread: 0.1445
+  spread: 0.1408
   slowing: 0.1
   cancelling: 0.1
 prior:
-  amplitude: [-2.5994, -0.1994, -0.3905, -0.6411, -0.5385, 0.0, -0.3088, -2.0444]
-  spread: 0.4276
+  amplitude: [-3.4082, -1.0082, -1.044, -1.125, -0.8054, -0.2416, 0.0, -0.8028]
+  spread: 0.376
   terms:
-    long: {amplitude: -0.4727, duration: 0.0038, onset: 2.2682, picture: 0.0237, scene_speed: -0.9645, constant: 0.468}
-    extreme: {amplitude: -0.1895, picture: 0.1263}
-    horizontal: {constant: 0.2218}
-    cardinal: {constant: 0.1714}
-    level: {constant: 0.808}
-    long_horizontal: {constant: 0.0376}
-    down: {constant: -0.0368}
-    onward: {constant: 0.7384, amplitude: 0.0255, duration: -0.1645, speed: -0.3523}
-    in_line: {constant: 0.0184, amplitude: 0.03}
-    ahead: {constant: 0.5294, duration: -0.193}
-    back: {constant: 0.8929}
-    long_onward: {constant: -0.173, amplitude: 0.0377}
-    long_in_line: {constant: -0.107}
-return_delay: {reversal_ms: 0.28, return_ms: 61.6499}
+    long: {amplitude: -0.1757, duration: 0.0145, first: -3.361, onset: 1.5934, picture: -0.1017, scene_speed: -0.9902,
+      roaming: -1.7, constant: 0.5265}
+    extreme: {amplitude: -0.063, picture: 0.0701}
+    horizontal: {constant: 0.2253}
+    cardinal: {constant: 0.1662}
+    level: {constant: 0.8346}
+    long_horizontal: {constant: 0.037}
+    down: {constant: 0.0392}
+    onward: {constant: 0.7037, amplitude: 0.0538, duration: -0.1977, speed: -0.4149}
+    in_line: {constant: 0.037, amplitude: 0.049}
+    ahead: {constant: 0.5304, duration: -0.1859}
+    back: {constant: 0.9678}
+    long_onward: {constant: -0.1707, amplitude: 0.0719}
+    long_in_line: {constant: -0.0854}
+return_delay: {reversal_ms: 0.28, return_ms: 78.039}
 kinematics: {base_ms: 23, ms_per_deg: 2.7, scatter_share: 0.04}
 pursuit:
   gain: 1

@@ -1,5 +1,5 @@
 # Written by benchmarks/refit.py.
 defaults: [independent, _self_]
 
-clock: {median_ms: 258.6463, log_sd: 0.6454}
+clock: {median_ms: 258.8154, log_sd: 0.6457}
 pursuit: {gain: 0}

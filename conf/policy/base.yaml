@@ -8,14 +8,14 @@ wiped_by_cuts: true
 weights: {saliency: 1.5, semantics: 0.2, interest: 1.5, history: 1, centre: 1.1}
 strengths:
   interest: {regions: 1, patches: 1.5}
-  history: {facilitation: 0.3, inhibition: -0.4}
+  history: {facilitation: 0.3, inhibition: -0.9}
 modulation:
   saliency: {scene_speed: -0.7}
-  interest: {onset: 0.5, edited: 0.35, picture: 0.1, scene_speed: -0.3}
+  interest: {onset: 0.5, edited: 0.35, picture: 0.1, scene_speed: -0.3, appeal: -0.15}
   history: {picture: 0.25, duration: 0.2}
   centre: {onset: 1.7, edited: 0.5, picture: -0.2, scene_speed: 0.7}
 spread: {interest: 0.15, centre: 0.5}
-roaming: {share: 0.17, factor: 0.2, spell_ms: 2000}  # spells in which every weight is scaled down
+roaming: {share: 0.2, factor: 0.2, spell_ms: 1000}  # spells in which every weight is scaled down
 states: {}
 cues:
   saliency:
@@ -32,4 +32,4 @@ cues:
       inhibition: {_target_: observer.motor.returns.Trace, width_deg: 2.5, decay_ms: 1500}
   centre:
     _target_: observer.policies.cues.Centre
-    lead: 0.14
+    lead: 0.18

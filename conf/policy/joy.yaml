@@ -1,8 +1,8 @@
 # Written by benchmarks/refit.py.
 defaults: [mixture, _self_]
 
-weights: {saliency: 0.0011, semantics: 0.1283, history: 0.7076, centre: 0.163}
+weights: {saliency: 0.0054, semantics: 0.1156, history: 0.7227, centre: 0.1562}
 modulation:
-  saliency: {onset: -0.0775, duration: 0.0307}
-  semantics: {onset: 1.012, duration: -0.0696}
-  history: {onset: -1.336, duration: -0.0511}
+  saliency: {onset: -0.3084, duration: -0.1657}
+  semantics: {onset: 1.2799, duration: -0.0883}
+  history: {onset: -2.1119, duration: -0.0812}

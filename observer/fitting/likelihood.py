@@ -103,17 +103,24 @@ def free_parameters(model: Model, data: Choices) -> dict[str, float]:
 
 
 def log_likelihood(values: dict[str, Any], data: Choices, policy: WeightedPolicy) -> torch.Tensor:
-    """Of each choice among its rivals, in nats."""
+    """Of each choice among its rivals, in nats. Nothing shows when a person was roaming, so both cases are summed."""
+    attentive, share = _given(values, data, policy, 0 * data.features["settled"]), min(policy.roaming["share"], 0.999)
+    if not share:
+        return attentive
+    roaming = _given(values, data, policy, data.features["settled"])
+    return torch.logaddexp(attentive + np.log(1 - share), roaming + np.log(share))
+
+
+def _given(values: dict[str, Any], data: Choices, policy: WeightedPolicy, roaming: torch.Tensor) -> torch.Tensor:
+    features = data.features | {"roaming": roaming}
 
     def rule(prefix: str) -> torch.Tensor:
-        own = (
-            value * data.features[key.removeprefix(prefix)] for key, value in values.items() if key.startswith(prefix)
-        )
+        own = (value * features[key.removeprefix(prefix)] for key, value in values.items() if key.startswith(prefix))
         return sum(own, torch.zeros(len(data.groups)))
 
-    parts = []
+    parts, loosened = [], policy.roaming["factor"] ** roaming
     for (cue, name), term in data.terms.items():
-        weight = (values[f"policy.weights.{cue}"] * rule(f"policy.modulation.{cue}.").exp())[:, None]
+        weight = (values[f"policy.weights.{cue}"] * rule(f"policy.modulation.{cue}.").exp() * loosened)[:, None]
         strength = values.get(f"policy.strengths.{cue}.{name}", policy.strengths.get(cue, {}).get(name, 1.0))
         parts.append(weight.log() + term if policy.fusion == "mixture" else weight * strength * term)
     mixed, rest = policy.fusion == "mixture" and parts, -data.log_drawn
@@ -122,11 +129,7 @@ def log_likelihood(values: dict[str, Any], data: Choices, policy: WeightedPolicy
         knots = [values[f"{AMPLITUDE}.{knot}"] * data.features["constant"] for knot in range(KNOTS)]
         coefficients = torch.stack([*knots, *(rule(f"motor.prior.terms.{term}.") for term in TERMS)], 1)
         rest = rest + (coefficients[:, None] @ data.prior_basis.transpose(1, 2))[:, 0]
-    attentive, share = (guidance + rest).log_softmax(1)[:, 0], min(policy.roaming["share"], 0.999)
-    if mixed or not share:
-        return attentive
-    roaming = (policy.roaming["factor"] ** data.features["settled"][:, None] * guidance + rest).log_softmax(1)[:, 0]
-    return torch.logaddexp(attentive + np.log(1 - share), roaming + np.log(share))
+    return (guidance + rest).log_softmax(1)[:, 0]
 
 
 def maximise(

@@ -32,36 +32,40 @@ RETURNS_PER_WEIGHT = 0.07  # about how far the return rate moves with one unit o
 
 
 def events(screening: Screening, model: Model, paths: Scanpaths) -> pd.DataFrame:
-    """A row for each fixation that has a saccade on either side: its state, its duration, and the saccade out."""
+    """A row for each fixation that ends in a saccade: its state, its duration, and that saccade."""
     paths = apply_event_rule(paths.within(*screening.humans.span_ms()))
     columns = landing_features(screening.viewing(model, paths.n_trials), paths)
-    inner = np.flatnonzero(paths.trial[:-2] == paths.trial[2:]) + 1
-    incoming, outgoing = paths.xy_deg[inner] - paths.xy_deg[inner - 1], paths.xy_deg[inner + 1] - paths.xy_deg[inner]
+    left = np.flatnonzero(paths.trial[:-1] == paths.trial[1:])
+    before = np.maximum(left - 1, paths.bounds[paths.trial[left]])
+    incoming, outgoing = paths.xy_deg[left] - paths.xy_deg[before], paths.xy_deg[left + 1] - paths.xy_deg[left]
     heading = incoming / np.maximum(np.linalg.norm(incoming, axis=1, keepdims=True), 1e-9)
-    columns = {name: values[inner] for name, values in columns.items()}
+    columns = {name: values[left] for name, values in columns.items()}
     columns["reversal"], columns["return"] = model.motor.return_delay.shares(incoming, outgoing)
     columns |= {f"basis{k}": values for k, values in enumerate(basis(outgoing[:, None], heading, 0.01)[:, 0].T)}
     return pd.DataFrame(
         columns
         | {
             "stimulus": screening.clip.name,
-            "viewer": paths.viewers[paths.trial[inner]].astype(str),
-            "log_duration": np.log(paths.duration_ms[inner]),
-            "is_return": features(paths).is_return[inner],
-            "own_duration": duration_scale(paths.duration_ms[inner]),
+            "viewer": paths.viewers[paths.trial[left]].astype(str),
+            "log_duration": np.log(paths.duration_ms[left]),
+            "is_return": features(paths).is_return[left],
+            "own_duration": duration_scale(paths.duration_ms[left]),
             "scale": 4 * amplitude_scale(np.linalg.norm(outgoing, axis=1)),
-            "off_centre": np.linalg.norm(paths.xy_deg[inner] / paths.size_deg - 0.5, axis=1),
+            "off_centre": np.linalg.norm(paths.xy_deg[left] / paths.size_deg - 0.5, axis=1),
         }
     )
 
 
 def human_events(screenings: Sequence[Screening], model: Model) -> pd.DataFrame:
     table = pd.concat([events(one, model, one.humans) for one in screenings], ignore_index=True)
-    if len(table) < 50:
-        raise ValueError(
-            f"fitting needs at least 50 fixations with a saccade on either side, and there are {len(table)}"
-        )
+    if (count := len(_inner(table))) < 50:
+        raise ValueError(f"fitting needs at least 50 fixations with a saccade on either side, and there are {count}")
     return table
+
+
+def _inner(table: pd.DataFrame) -> pd.DataFrame:
+    """A trial's start cuts its first fixation short."""
+    return table[table["first"] == 0]
 
 
 def match(
@@ -78,11 +82,11 @@ def match(
     # Clips count as they do among the humans, however many people saw each.
     shares = humans.groupby("stimulus").viewer.nunique() / viewers
     made["weight"], humans = made.stimulus.map(shares).fillna(0), humans.assign(weight=1.0)
-    changes = _clock(model, humans, made, fixed)
+    changes = _clock(model, _inner(humans), _inner(made), fixed)
     if prior and model.settings["policy"]["motor_prior"]:
         changes |= _prior(model, humans, made)
     if prior:
-        changes |= _population(model, humans, made)
+        changes |= _population(model, _inner(humans), _inner(made))
     if prior and "history" not in fixed:
         changes |= _returns(model, humans, made)
     return {key: np.round(value, 4).tolist() for key, value in changes.items() if key not in fixed}

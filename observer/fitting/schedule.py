@@ -21,6 +21,7 @@ from observer.settings import leaves, sources
 OBJECTIVES = ("prediction", "generation", "both")
 RIDGES = (1e-4, 1e-3, 3e-3)
 INNER_SHARE = 0.3
+SETTLING_ROUNDS = 2  # of matching; later ones only scatter about the answer, so they are averaged
 SEARCH_S = 400.0  # of footage, at most, in the closed loop: whole groups are left out beyond it
 
 
@@ -69,12 +70,14 @@ def fit_model(
     with progress("Fitting", steps + generating * effort.generations) as advance:
 
         def matched(model: Model, stage: int) -> Model:
+            rounds = []
             for turn in range(effort.matching_rounds):
                 own_seed = seed + 1000 * (stage + 1) + turn
                 step = partial(matching.match, looped, model, humans, 3 * effort.viewers, own_seed, generating, fixed)
-                model = model.changed(journal.once(step))
+                rounds.append(journal.once(step))
+                model = model.changed(rounds[-1])
                 advance(1)
-            return model
+            return model.changed(_mean(rounds[SETTLING_ROUNDS:]))
 
         for turn in range(effort.likelihood_rounds * predicting):
             choose = turn == effort.likelihood_rounds - 1
@@ -87,6 +90,11 @@ def fit_model(
             model = matched(model.changed(changes), stage)
     journal.close()
     return model.changed({"trained_on": sorted({*model.settings["trained_on"], *hashes})})
+
+
+def _mean(rounds: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    keys = {key for changes in rounds for key in changes}
+    return {key: np.mean([own[key] for own in rounds if key in own], 0).round(4).tolist() for key in sorted(keys)}
 
 
 def _likeliest(

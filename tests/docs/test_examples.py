@@ -36,7 +36,7 @@ def test_from_exports_to_a_comparison_a_fit_and_a_sweep(example, tmp_path):
 
 def test_own_cue_and_policy(example):
     scores = example("own_parts.py", "light")["scores"]
-    assert scores["with the cue"].prediction["bits_over_centre"] > scores["shipped"].prediction["bits_over_centre"]
+    assert scores["with the cue"].generation["audience_bits"] > scores["shipped"].generation["audience_bits"]
     assert scores["own policy"].generation["audience_bits"] > 0
 
 

@@ -21,3 +21,11 @@ def test_share_is_the_part_of_all_interest_that_lies_at_the_fovea(gaze_deg, shar
 
 def test_only_a_picture_without_motion_is_still():
     assert [features((5, 5), speed)["still"][0] for speed in (0, 0.1)] == [1, 0]
+
+
+def test_astir_saturates_with_the_scenes_speed():
+    assert [features((5, 5), speed)["astir"][0] for speed in (0, 1, 30)] == pytest.approx([0, 1 - 1 / np.e, 1])
+
+
+def test_appeal_is_all_the_interest_in_view_wherever_the_eye_is():
+    assert [features(gaze, 1)["appeal"][0] for gaze in ((5, 5), (15, 5))] == pytest.approx([np.log(10 / 4.25)] * 2)

@@ -4,6 +4,7 @@ import pytest
 from observer.motor.aiming import UNIFORM_SHARE
 from observer.motor.draws import Viewers
 from observer.motor.eyes import Motor
+from observer.motor.prior import SaccadePrior
 from observer.motor.returns import Trace
 from observer.motor.state import EyeState
 from observer.perception.percept import THING, Percept
@@ -107,6 +108,16 @@ def test_roaming_sets_in_as_a_shot_goes_on(since_cut_ms, power):
     settings = {"weights": {"a": 1, "b": 0}, "roaming": {"share": 1, "factor": 0.25}}
     chances, _ = deliberated(eye(since_cut_ms=since_cut_ms), **settings)
     assert chances == pytest.approx(A**power / (A**power).sum(), rel=1e-3)
+
+
+@pytest.mark.parametrize(("share", "leaning"), [(0, 0), (1, -2)])
+def test_the_saccade_prior_knows_when_the_viewer_roams(share, leaning):
+    def chances(rule, share):
+        policy = WeightedPolicy({}, {}, roaming={"share": share})
+        policy.reset(Viewers.of(1), Motor(prior=SaccadePrior(terms={"long": rule})))
+        return policy.aim(percept(), eye()).probabilities()
+
+    assert chances({"roaming": -2}, share) == pytest.approx(chances({"constant": leaning}, 0), rel=1e-4)
 
 
 def test_footage_counts_as_edited_only_after_a_cut():

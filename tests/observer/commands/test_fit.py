@@ -33,6 +33,16 @@ def test_known_parameters_are_recovered(corpus, viewer):
     assert fitted.motor.timing.tempo["constant"] == pytest.approx(-0.25, abs=0.07)
 
 
+def test_the_first_saccade_is_matched_apart_from_the_rest(corpus, viewer):
+    def made(first):
+        return viewer().changed(FIXED | {"motor.prior.terms.long.first": first})
+
+    people = observer.watch(corpus, split="train", viewers=100, seed=5, model=made(-1.5)).corpus
+    effort = Effort(generations=0, viewers=32, matching_rounds=2)
+    fitted = fit_model(screenings_of(people, made(0)), made(0), "generation", effort=effort)
+    assert fitted.motor.prior.terms["long"]["first"] == pytest.approx(-1.5, abs=0.45)
+
+
 def test_the_search_moves_behaviour_towards_peoples(corpus, viewer):
     start = viewer({"semantics": 0.3, "centre": 0.5})
     screenings = screenings_of(read_corpus(corpus).select(stimuli=["c0", "c1"]), start)

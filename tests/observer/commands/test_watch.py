@@ -54,7 +54,7 @@ def test_the_literal_route_finds_things_in_foveated_pixels(clip, viewer):
 def test_facilitation_raises_the_return_rate_and_inhibition_lowers_it(clip, viewer):
     def return_rate(**strengths):
         model = viewer({"history": 1}, **{"policy.strengths.history": {"facilitation": 0, "inhibition": 0} | strengths})
-        made = observer.watch(clip, end=2.3, viewers=150, px_per_deg=10, model=model).fixations
+        made = observer.watch(clip, end=2.3, viewers=2000, px_per_deg=10, model=model).fixations
         steps = made.groupby("viewer")[["x_px", "y_px"]].diff(2).dropna()
         return (np.hypot(steps.x_px, steps.y_px) < 10).mean()
 
