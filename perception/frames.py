@@ -1,4 +1,4 @@
-"""Pictures by tick, in any order, for the routes that show a viewer pixels."""
+"""Pictures at even steps of time, in any order, for the routes that show a viewer pixels."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -9,29 +9,33 @@ from observer.perception.scan import TICK_MS
 from observer.perception.stimulus import Stimulus
 
 HELD_BYTES = 600e6
-READ_ON_TICKS = 100  # nearer than this, decoding on is cheaper than seeking
+READ_ON_MS = 10_000  # nearer than this, decoding on is cheaper than seeking
 
 
 class Frames:
     """Keeps the pictures that it has decoded, up to `held_bytes`, since viewers and episodes come back to them."""
 
     def __init__(
-        self, stimulus: Stimulus, size_px: tuple[int, int] | None = None, held_bytes: float = HELD_BYTES
+        self,
+        stimulus: Stimulus,
+        size_px: tuple[int, int] | None = None,
+        held_bytes: float = HELD_BYTES,
+        step_ms: float = TICK_MS,
     ) -> None:
-        self.stimulus, self.size_px, self.held_bytes = stimulus, size_px, held_bytes
+        self.stimulus, self.size_px, self.held_bytes, self.step_ms = stimulus, size_px, held_bytes, step_ms
         self._held: dict[int, np.ndarray] = {}
         self._reader: Iterator[np.ndarray] | None = None
-        self._next_tick = 0
+        self._next_step = 0
 
-    def at(self, tick: int) -> np.ndarray:
-        tick = 0 if self.stimulus.is_still else max(int(tick), 0)
-        while tick not in self._held:
-            if self._reader is None or not 0 <= tick - self._next_tick < READ_ON_TICKS:
-                self._next_tick = tick
-                self._reader = self.stimulus.frames_at((each * TICK_MS for each in count(tick)), self.size_px)
-            self._held.pop(self._next_tick, None)
-            self._held[self._next_tick] = frame = next(self._reader)
-            self._next_tick += 1
+    def at(self, step: int) -> np.ndarray:
+        step = 0 if self.stimulus.is_still else max(int(step), 0)
+        while step not in self._held:
+            if self._reader is None or not 0 <= (step - self._next_step) * self.step_ms < READ_ON_MS:
+                self._next_step = step
+                self._reader = self.stimulus.frames_at((each * self.step_ms for each in count(step)), self.size_px)
+            self._held.pop(self._next_step, None)
+            self._held[self._next_step] = frame = next(self._reader)
+            self._next_step += 1
             if len(self._held) > max(self.held_bytes / frame.nbytes, 2):
                 del self._held[next(iter(self._held))]
-        return self._held[tick]
+        return self._held[step]

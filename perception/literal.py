@@ -11,7 +11,7 @@ from observer.perception.networks import keyframe_size
 from observer.perception.percept import Percept
 from observer.perception.regions import empty
 from observer.perception.retina import foveate
-from observer.perception.scan import CELL_PX, TICK_MS
+from observer.perception.scan import CELL_PX, FLOW_STEPS, TICK_MS
 from observer.perception.window import Window
 
 UNTRACKED = 2**23  # things that match none of the clip's tracks are numbered from here
@@ -24,8 +24,8 @@ class LiteralRoute:
         if evidence.perception.maps:
             raise ValueError("percept=image cannot foveate maps made elsewhere; use percept=gated")
         self.evidence, stimulus, (rows, columns) = evidence, evidence.stimulus, evidence.grid
-        sizes_px = (CELL_PX * columns, CELL_PX * rows), keyframe_size(stimulus.width_px, stimulus.height_px)
-        self.scanned, self.keyframes = (Frames(stimulus, size_px, HELD_BYTES / 2) for size_px in sizes_px)
+        self.scanned = Frames(stimulus, (CELL_PX * columns, CELL_PX * rows), HELD_BYTES / 2, TICK_MS / FLOW_STEPS)
+        self.keyframes = Frames(stimulus, keyframe_size(stimulus.width_px, stimulus.height_px), HELD_BYTES / 2)
 
     def perceive(
         self,
@@ -43,14 +43,15 @@ class LiteralRoute:
         return own.perceive(each, time_ms + (each - ticks) * TICK_MS, gaze_deg, each, luck)
 
     def _extract(self, window: Window, tick: int, gaze_deg: np.ndarray) -> dict[str, np.ndarray]:
-        def seen(frames: Frames, tick: int) -> np.ndarray:
-            px_per_deg = (rgb := frames.at(tick)).shape[1::-1] / window.size_deg
+        def seen(frames: Frames, step: int) -> np.ndarray:
+            px_per_deg = (rgb := frames.at(step)).shape[1::-1] / window.size_deg
             return foveate(rgb, gaze_deg * px_per_deg, px_per_deg.mean())
 
         extractor = self.evidence.perception.extractor
         state: dict[str, np.ndarray] = {}
         for shown in (tick - 2, tick - 1, tick):  # a cut is told from fast motion by the step before
-            look = extractor.scanner.look(seen(self.scanned, shown), state)
+            *between, now = (seen(self.scanned, (shown - 1) * FLOW_STEPS + step + 1) for step in range(FLOW_STEPS))
+            look = extractor.scanner.look(now, state, between)
         # Names of tracks come from the whole clip, since one picture cannot say what was there before.
         tracked, known = empty(window.slots), window.things[tick - window.first_tick]
         tracked["track"], tracked["box"] = known["track"], known["box_deg"] / np.tile(window.size_deg, 2)

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import observer
-from observer.clips import Clip
-from observer.perception import cache, evidence
+from observer.clips import Clip, viewing_of
+from observer.perception import cache, evidence, literal
 from observer.perception.geometry import geometry_of
 from observer.perception.networks import Proposals
 from observer.perception.stimulus import Stimulus
@@ -118,3 +118,17 @@ def test_maps_are_gated_and_must_not_be_log_densities(clip, viewer, tmp_path):
     path.write_bytes(b"")
     with pytest.raises(ValueError, match="damaged"):
         evidence_of(clip, viewer(maps={"flat": path})).extract()
+
+
+def test_the_literal_route_differs_from_the_full_one_by_its_blur_alone(
+    viewer, discs, write_video, tmp_path, monkeypatch
+):
+    pictures = (discs(red=(0.1 + frame / 40, 0.3), radius=0.02) for frame in range(30))
+    shown = Clip("ball", Stimulus(write_video(tmp_path / "ball.mkv", pictures, fps=30)), GEOMETRY)
+    monkeypatch.setattr(literal, "foveate", lambda rgb, *_: rgb)
+    rows, maps = np.arange(1), []
+    for route in "image", "full":
+        viewing = viewing_of(shown, viewer(percept=route), 1, seed=0)
+        viewing.hold(rows, np.array([[15.0, 8.0]]), np.array([700.0]), rows)
+        maps.append(viewing.perceive(rows)[0].maps["saliency"])
+    np.testing.assert_allclose(*maps, atol=0.01)
