@@ -23,6 +23,7 @@ from observer.perception.cache import cache_folder
 from observer.perception.networks import Network
 from observer.perception.readout import SHIPPED
 from observer.progress import progress
+from observer.settings import named_files
 from observer.training.descent import Recipe, learn
 from observer.training.examples import examples_of
 
@@ -57,8 +58,8 @@ def train(
 ) -> Trained:
     """Each corpus counts alike, and test splits are never read. Other `settings` go to `load_model`."""
     recipe = Recipe(members=checks.whole("members", members, 1, 100), steps=checks.whole("steps", steps, 20, 1_000_000))
-    check_out(out, overwrite, corpus, *more)
     model = load_model(model, **settings).changed({"perception.readout": None})
+    check_out(out, overwrite, corpus, *more, *named_files(model.settings))
     extractor, corpora = (
         model.perception.extractor,
         [viewable(without_test(read_corpus(each))) for each in (corpus, *more)],

@@ -133,7 +133,7 @@ def test_results_are_replaced_only_when_asked(cli, refused, clip):
     refused("mine.txt", *watch, "overwrite=true")
 
 
-@pytest.mark.parametrize("command", ["watch", "evaluate", "evaluate -m seed=0,1"])
+@pytest.mark.parametrize("command", ["watch", "evaluate", "evaluate -m seed=0,1", "fit", "train"])
 def test_results_do_not_replace_the_parameters_behind_them(refused, corpus, command):
     Path("fit").mkdir()
     Path("fit/params.yaml").write_text("policy: {weights: {centre: 7}}")
