@@ -29,22 +29,30 @@ FOLDS = (
     ("horses", "meeting_room", "bqterrace", "slides", "yan"),
     ("lab_chair", "kimono", "bqsquare", "peopleonstreet", "chinaspeed"),
 )
-# The default's modulations were chosen in the closed loop, and a likelihood stage would undo that.
+# The default's weights and modulations were chosen in the closed loop, with the motor model matched again for each
+# trial. A likelihood stage would undo that, and the search, which holds the prior still, does no better.
 RECIPES: dict[str, tuple[str, Effort, list[str]]] = {
-    "default": ("generation", Effort(viewers=24, matching_rounds=6), ["saliency", "motor.timing.slowing"]),
+    "default": ("generation", Effort(generations=0, viewers=24, matching_rounds=6), ["saliency", "motor.timing.slowing"]),
     "light": ("both", Effort(), []),
     "joy": ("prediction", Effort(), []),
     "alone": ("generation", Effort(generations=0, matching_rounds=5), ["motor.timing.slowing"]),
 }
 # Each starts from the unfitted files named here, so that the result does not depend on the last one.
 VIEWERS: dict[str, dict[str, Any]] = {
-    "default": {"motor": "base", "policy": "base"},
+    "default": {
+        "motor": "base",
+        "policy": "base",
+        "policy.weights": {"saliency": 1.5, "semantics": 0.064, "interest": 1.86, "history": 2.64, "centre": 1.31},
+        "policy.modulation.history.edited": -1,
+    },
     "light": {
         "motor": "base",
         "policy": "base",
         "perception": "light",
         "policy.weights.semantics": 0,
         "policy.weights.interest": 0,
+        "policy.modulation.history": {"picture": 0.25, "duration": 0.2},
+        "policy.modulation.centre.picture": -0.2,
         "motor.pursuit.grip": {"constant": 1, "scene_speed": -0.7},
     },
     "joy": {"motor": "independent", "policy": "mixture", "percept": "full"},

@@ -11,9 +11,8 @@ strengths:
   history: {facilitation: 0.3, inhibition: -0.9}
 modulation:
   saliency: {scene_speed: -0.7}
-  interest: {onset: 0.5, edited: 0.35, picture: 0.1, scene_speed: -0.3, appeal: -0.15}
-  history: {picture: 0.25, duration: 0.2}
-  centre: {onset: 1.7, edited: 0.5, picture: -0.2, scene_speed: 0.7}
+  interest: {onset: 0.5, edited: 0.35, scene_speed: -0.3, appeal: -0.15}
+  centre: {onset: 1.7, edited: 0.5, scene_speed: 0.7}
 spread: {interest: 0.15, centre: 0.5}
 roaming: {share: 0.2, factor: 0.2, spell_ms: 1000}  # spells in which every weight is scaled down
 states: {}
