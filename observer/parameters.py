@@ -61,8 +61,8 @@ def read_parameters(path: str | Path, settings: Mapping[str, Any]) -> dict[str, 
 
 def _unused_terms(values: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, float]:
     """A rule's terms are fitted together, so one that a fit did not use is 0, whatever the shipped viewer has."""
-    given = {key.rpartition(".")[0] for key in values if key.startswith(RULES)}
-    return {key: 0.0 for key in _fitted(settings) if key.rpartition(".")[0] in given}
+    given = tuple(rules for rules in RULES if any(key.startswith(rules) for key in values))
+    return {key: 0.0 for key in _fitted(settings) if key.startswith(given)}
 
 
 def _numbers(value: Any) -> Any:

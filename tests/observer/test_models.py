@@ -120,3 +120,10 @@ def test_a_fitted_rule_takes_no_terms_from_the_shipped_viewer(params):
     assert {name: value for name, value in fitted.timing.tempo.items() if value} == {"constant": 0.1}
     assert fitted.prior.terms == shipped.prior.terms
     assert typed.timing.tempo == shipped.timing.tempo | {"constant": 0.1}
+
+
+def test_a_cue_that_was_fitted_without_modulation_gets_none(params):
+    path = params("fitted_for: {clock: Crisp}\npolicy: {modulation: {centre: {onset: 1}}}\n")
+    modulation = observer.load_model(perception="light", params=path).settings["policy"]["modulation"]
+    used = {(cue, name): value for cue, rule in modulation.items() for name, value in rule.items() if value}
+    assert used == {("centre", "onset"): 1}
