@@ -32,7 +32,7 @@ FOLDS = (
 # The default's weights and modulations were chosen in the closed loop, with the motor model matched again for each
 # trial. A likelihood stage would undo that, and the search, which holds the prior still, does no better.
 RECIPES: dict[str, tuple[str, Effort, list[str]]] = {
-    "default": ("generation", Effort(generations=0, viewers=24, matching_rounds=6), ["saliency", "motor.timing.slowing"]),
+    "default": ("generation", Effort(generations=0, viewers=24, matching_rounds=6), ["motor.timing.slowing"]),
     "light": ("both", Effort(), []),
     "joy": ("prediction", Effort(), []),
     "alone": ("generation", Effort(generations=0, matching_rounds=5), ["motor.timing.slowing"]),
