@@ -20,6 +20,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	@# import-linter needs the package in one folder, as a wheel has it.
+	@rm -rf .venv/layers && mkdir .venv/layers && cp -R observer pyproject.toml .venv/layers
+	@cp -R envs evaluation motor perception policies .venv/layers/observer
+	cd .venv/layers && ../bin/lint-imports --no-cache
 
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/run.py $(ARGS)

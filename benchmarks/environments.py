@@ -14,7 +14,7 @@ from timing import cpu_s, timed, warm_cpu_s
 import observer
 from observer.cli import main
 from observer.envs.scenes import export, false_belief
-from observer.perception.cache import cache_folder
+from observer.perception.cache.usage import cache_folder
 
 ID, SECONDS, ENVS = "observer:Viewing-v0", 4, 64
 

@@ -8,11 +8,11 @@ from unittest.mock import patch
 import torch
 from timing import cpu_s
 
+from observer.config.commands import HeatmapRecipe
 from observer.evaluation.corpus import read_corpus
-from observer.heatmaps.pictures import part_of
-from observer.heatmaps.recipe import Recipe
-from observer.heatmaps.training import Trainer
-from observer.perception.unet import as_pixels
+from observer.fitting.heatmap.pictures import part_of
+from observer.fitting.heatmap.training import Trainer
+from observer.perception.features.unet import as_pixels
 
 PICTURES = 32
 
@@ -21,7 +21,7 @@ def measure(data: Path | None) -> list[dict]:
     if data is None or not (data / "osie").is_dir():
         return []
     corpus = read_corpus(data / "osie")
-    names, recipe = corpus.select("train").stimuli.stimulus, Recipe(epochs=3)
+    names, recipe = corpus.select("train").stimuli.stimulus, HeatmapRecipe(epochs=3)
     train, validation = (part_of(corpus.select(stimuli=some), "timing") for some in (names[:PICTURES], names[:4]))
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, OBSERVER_CACHE=folder):
         trainer = Trainer(recipe, train, device="cpu")
@@ -29,7 +29,7 @@ def measure(data: Path | None) -> list[dict]:
     with torch.no_grad():
         pixels = as_pixels([picture.rgb for picture in train.pictures[:8]], "cpu")
         encoder_s = cpu_s(lambda: trainer.encoder(pixels)) / len(pixels)
-    once, steps = len(corpus.stimuli), Recipe.epochs * len(names)
+    once, steps = len(corpus.stimuli), HeatmapRecipe.epochs * len(names)
     return [
         {
             "measure": f"train the heat-map network on osie, projected from {PICTURES} pictures",

@@ -8,14 +8,14 @@ import pandas as pd
 from doc_tables import markdown, rewrite
 
 import observer
-from observer.clips import viewable
+from observer.config.models import Model
+from observer.config.tree import leaves
 from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.events import detect_events, like_recording
 from observer.evaluation.likeness import pool
-from observer.models import Model
-from observer.scoring import generate, predict
-from observer.screenings import screenings_of
-from observer.settings import leaves
+from observer.fitting.dataset import dataset_of
+from observer.fitting.scoring import generate, predict
+from observer.simulation.clips import viewable
 
 SEEDS = (0, 1, 2)
 GENERATION = {
@@ -58,11 +58,11 @@ def removals(model: Model) -> dict[str, dict]:
 
 def ablation(data: Path) -> list[dict[str, str]]:
     default = observer.load_model()
-    screenings, rows = screenings_of(read_corpus(data / "hevc33").select("test"), default), []
+    dataset, rows = dataset_of(read_corpus(data / "hevc33").select("test"), default), []
     models = {name: default.changed(changes) for name, changes in removals(default).items()}
     for name, model in (models | {"all: `preset=joy`": observer.load_model(preset="joy")}).items():
-        bits = pd.concat([predict(one, model) for one in screenings]).bits_over_uniform.mean()
-        pooled = pd.DataFrame([pool(generate(one, model, 32, seed) for one in screenings) for seed in SEEDS]).mean()
+        bits = pd.concat([predict(one, model) for one in dataset]).bits_over_uniform.mean()
+        pooled = pd.DataFrame([pool(generate(one, model, 32, seed) for one in dataset) for seed in SEEDS]).mean()
         row = {"taken away": name, "prediction: bits over uniform": f"{bits:.2f}"}
         rows.append(row | {label: f"{pooled[key]:.3f}" for key, label in GENERATION.items()})
     return rows

@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 from timing import warm_cpu_s
 
-from observer.clips import viewing_of
-from observer.evaluation.contrast.effects import effect_of
-from observer.loop import simulate
-from observer.models import Model, load_model
+from observer.config.models import Model, load_model
 from observer.policies.memory import memory_settings
-from observer.studies.narrative.audience import Audience, Influence, parts_of
+from observer.simulation.clips import viewing_of
+from observer.simulation.loop import simulate
+from observer.studies.contrast.effects import effect_of
 from observer.studies.narrative.edits import edits_of
 from observer.studies.narrative.scenes import generated
+from observer.studies.narrative.viewers import Audience, Influence, parts_of
 
 VIEWERS = 256
 

@@ -13,14 +13,14 @@ from typing import Any
 import yaml
 
 import observer
+from observer.config.models import Model
+from observer.config.parameters import write_parameters
 from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.protocol.splits import without_test
+from observer.fitting.dataset import RecordedClip, dataset_of
 from observer.fitting.schedule import Effort, fit_model
-from observer.models import Model
-from observer.parameters import write_parameters
-from observer.perception.cache import cache_folder
-from observer.scoring import score
-from observer.screenings import Screening, screenings_of
+from observer.fitting.scoring import score
+from observer.perception.cache.usage import cache_folder
 
 CONF = Path(__file__).parents[1] / "conf"
 # hevc33's scene groups outside the test split, dealt so that each fold has both faces and action.
@@ -36,6 +36,13 @@ RECIPES: dict[str, tuple[str, Effort, list[str]]] = {
     "light": ("both", Effort(), []),
     "joy": ("prediction", Effort(), []),
     "alone": ("generation", Effort(generations=0, matching_rounds=5), ["motor.timing.slowing"]),
+}
+# Some of the settings below were chosen on these clips, so they are not held out either.
+CHOSEN_ON = {
+    "costela_hollywood/MARCH_12a": "f7951e41cf92b546430e38002482965da5473bb4e73eca694cbd7f9046970d93",
+    "costela_hollywood/APPAL_2a": "18c6006de72cd9bcdd2ae6ce369904c6962ca7e9ce2d4239c8132271703075d7",
+    "lund2013/triple_jump": "07bab7915541db1a5a1943edfd0404cdff3aca12eeae8c45a553fde1fc588ae0",
+    "lund2013/BergoDalbana": "efdbd2459c54c54894ae98a2439c954ba5692619ccbefd3ccd9110aef3bfac45",
 }
 # Each starts from the unfitted files named here, so that the result does not depend on the last one.
 VIEWERS: dict[str, dict[str, Any]] = {
@@ -75,23 +82,23 @@ def fold_readout(data: Path, people: Corpus, number: int) -> Path:
     return folder
 
 
-def cross_fitted(data: Path, people: Corpus, start: Model) -> list[Screening]:
+def cross_fitted(data: Path, people: Corpus, start: Model) -> list[RecordedClip]:
     """Every clip as new footage would look: through a read-out that was trained without it."""
-    screenings = []
+    dataset = []
     for number, groups in enumerate(FOLDS):
         seen_by = start.changed({"perception.readout.path": str(fold_readout(data, people, number))})
         held_out = people.select(stimuli=people.stimuli.stimulus[people.stimuli.group.isin(groups)])
-        screenings += [replace(one, seen_by=seen_by) for one in screenings_of(held_out, seen_by)]
-    return screenings
+        dataset += [replace(one, seen_by=seen_by) for one in dataset_of(held_out, seen_by)]
+    return dataset
 
 
 def refit(name: str, data: Path) -> None:
     started_s, people = time.process_time(), without_test(read_corpus(data / "hevc33"))
     start = observer.load_model(**VIEWERS[name])
-    screenings = cross_fitted(data, people, start) if name == "default" else screenings_of(people, start)
+    dataset = cross_fitted(data, people, start) if name == "default" else dataset_of(people, start)
     objective, effort, fixed = RECIPES[name]
-    model = fit_model(screenings, start, objective, 0, effort, fixed)
-    print(score(screenings, model).headline())
+    model = fit_model(dataset, start, objective, 0, effort, fixed)
+    print(score(dataset, model).headline())
     ship(name, model)
     print(f"{name}: {time.process_time() - started_s:.0f} CPU-seconds")
 
@@ -104,7 +111,7 @@ def ship(name: str, model: Model) -> None:
         head = f"# Written by benchmarks/refit.py.\ndefaults: [{VIEWERS[name][group]}, _self_]\n\n"
         numbers = yaml.safe_dump(fitted[group], sort_keys=False, default_flow_style=None, width=116)
         (CONF / group / f"{name}.yaml").write_text(head + numbers, encoding="utf-8")
-    hashes = yaml.safe_dump({"trained_on": fitted["trained_on"]})
+    hashes = yaml.safe_dump({"trained_on": sorted({*fitted["trained_on"], *CHOSEN_ON.values()})})
     head = "# @package _global_\n# The stimuli behind the shipped numbers. Written by benchmarks/refit.py.\n"
     (CONF / "preset" / "default.yaml").write_text(head + hashes, encoding="utf-8")
 

@@ -14,16 +14,16 @@ from timing import cpu_s
 
 from observer.commands.aoi import aoi
 from observer.envs.scenes import export, false_belief
-from observer.evaluation.areas import BOX
+from observer.evaluation.aoi.areas import BOX
 from observer.evaluation.corpus import Corpus
 from observer.perception.geometry import geometry_of
-from observer.perception.stimulus import Stimulus
+from observer.perception.video.stimulus import Stimulus
 from observer.reports.watch import write_watch_report
-from observer.watched import FOLLOWED_VIEWERS, WatchedClip
+from observer.simulation.detections import FOLLOWED_VIEWERS, WatchedClip
 
 THINGS, SHOT_MS = 8, 4000
 FILM_MS = 2 * 3_600_000
-IMPORT = """import time, observer.watched, observer.evaluation.corpus
+IMPORT = """import time, observer.simulation.detections, observer.evaluation.corpus
 start = time.process_time()
 import observer.reports.watch
 print(time.process_time() - start)"""

@@ -13,8 +13,8 @@ from study_tables import TABLES, account
 from timing import cpu_s
 
 import observer
-from observer.clips import clips_of, extract
 from observer.evaluation.corpus import read_corpus
+from observer.simulation.clips import clips_of, extract
 
 RUNS = Path("runs/studies")
 HEATMAP = RUNS / "heatmap"

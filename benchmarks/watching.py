@@ -16,13 +16,13 @@ import numpy as np
 from timing import cpu_s
 
 import observer
-from observer.clips import Clip, viewing_of
 from observer.envs.scenes import builtin_clip
-from observer.loop import simulate
-from observer.perception.cache import cache_folder
+from observer.perception.cache.usage import cache_folder
 from observer.perception.geometry import geometry_of
 from observer.perception.retina import foveate, pyramid_level
-from observer.perception.stimulus import Stimulus
+from observer.perception.video.stimulus import Stimulus
+from observer.simulation.clips import Clip, viewing_of
+from observer.simulation.loop import simulate
 
 
 def row(measure: str, result: str, target: str = "", baseline: str = "") -> dict:

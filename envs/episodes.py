@@ -1,7 +1,7 @@
 """Some viewers, each part-way through a clip. Both Gymnasium environments are thin shells over this."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,8 +13,8 @@ from observer.envs.viewing import Viewing
 from observer.motor.draws import Viewers
 from observer.motor.eyes import Motor
 from observer.perception.evidence import Evidence
-from observer.perception.frames import HELD_BYTES
-from observer.perception.scan import TICK_MS
+from observer.perception.geometry import TICK_MS
+from observer.perception.video.frames import HELD_BYTES
 
 # From a stimulus's name, (n,) times in ms and (n, 2) places in degrees: what gaze there and then earns in a second.
 Reward = Callable[[str, np.ndarray, np.ndarray], np.ndarray]
@@ -32,6 +32,7 @@ class Task:
     motor: Motor
     observations: Observations
     reward: Reward | None = None
+    extracted: Sequence[Evidence] = ()  # never read; while they are held, the cache keeps the clips
 
 
 class Episodes:
@@ -112,6 +113,11 @@ class Episodes:
             cv2.ellipse(picture, centre, radii, 0, 0, 360, colour, thickness, cv2.LINE_AA)
         return picture
 
+    def close(self) -> None:
+        """Stop every decoder now. One that is left for the garbage collector would crash a forked child."""
+        while self.viewings:
+            self.viewings.popitem()[1].close()
+
     def _by_clip(self, slots: np.ndarray) -> dict[str, np.ndarray]:
         groups = defaultdict(list)
         for slot, name in zip(slots.tolist(), self.stimuli[slots], strict=True):
@@ -133,7 +139,7 @@ class Episodes:
         if (excess := len(self.viewings) - HELD_CLIPS) > 0:
             watched = set(self.stimuli)
             for idle in [held for held in self.viewings if held not in watched][:excess]:
-                del self.viewings[idle]
+                self.viewings.pop(idle).close()
         return viewing
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from observer.perception.evidence import Evidence
-from observer.perception.frames import HELD_BYTES, Frames
 from observer.perception.retina import foveate
+from observer.perception.video.frames import HELD_BYTES, Frames
 
 
 class RetinalFrames:
@@ -32,3 +32,7 @@ class RetinalFrames:
             fits = (width, height) == size_px
             seen[viewer] = frame if fits else cv2.resize(frame, size_px, interpolation=cv2.INTER_AREA)
         return seen[0][None] if len(seen) == 1 else np.stack([seen[viewer] for viewer in range(len(seen))])
+
+    def close(self) -> None:
+        while self._frames:
+            self._frames.popitem()[1].close()

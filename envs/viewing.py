@@ -12,9 +12,9 @@ from observer.motor.eyes import Eyes, Motor
 from observer.motor.pursuit import Flow
 from observer.motor.state import EyeState
 from observer.perception.evidence import Evidence
+from observer.perception.geometry import TICK_MS
 from observer.perception.literal import LiteralRoute
 from observer.perception.percept import Percept
-from observer.perception.scan import TICK_MS
 from observer.perception.window import Window
 
 EYE_TO_BRAIN_MS = 60.0
@@ -34,7 +34,7 @@ class Viewing:
 
     @property
     def time_ms(self) -> np.ndarray:
-        return self.eyes.eyes["time_ms"]
+        return self.eyes.read("time_ms")
 
     @property
     def done(self) -> np.ndarray:
@@ -60,11 +60,10 @@ class Viewing:
         return self._foveate(rows, self.window(rows))
 
     def perceive(self, rows: np.ndarray) -> tuple[Percept, EyeState]:
-        """What the viewers have to choose from. It may be asked for more than once."""
+        """What the viewers have to choose from. Asking changes nothing."""
         window = self.window(rows)
         index = window.index(self.time_ms[rows] - EYE_TO_BRAIN_MS)
-        self.eyes.eyes["cut_ms"][rows] = window.last_cut_ms[index]
-        eye = self.eyes.state(rows)
+        eye = self.eyes.state(rows, window.last_cut_ms[index])
         frames = partial(self.retinal, index + window.first_tick, eye.gaze_deg)
         if self._literal is None:
             return replace(self._see(window, index, rows, maps=True), frames=frames), eye
@@ -81,19 +80,23 @@ class Viewing:
         last = self._foveate(rows[self.time_ms[rows] < self.duration_ms], window)
         return np.concatenate([ended, last]) if len(last) else ended
 
-    def hold(self, rows: np.ndarray, places_deg: np.ndarray, onset_ms: np.ndarray, steps: np.ndarray) -> None:
+    def force(self, rows: np.ndarray, places_deg: np.ndarray, onset_ms: np.ndarray, steps: np.ndarray) -> None:
         """Put the eyes where somebody else's landed, in place of `reset` (step 0) or a `step`."""
-        eyes, moved = self.eyes.eyes, steps > 0
-        self._looked_ms[rows] = (self.time_ms[rows] - EYE_TO_BRAIN_MS) * moved
-        eyes["saccade_deg"][rows] = (places_deg - eyes["gaze_deg"][rows]) * moved[:, None]
-        eyes["step"][rows] = steps
-        self.eyes.land(rows, places_deg, onset_ms)
+        self._looked_ms[rows] = (self.time_ms[rows] - EYE_TO_BRAIN_MS) * (steps > 0)
+        self.eyes.force(rows, places_deg, onset_ms, steps)
 
     def landing_features(self, rows: np.ndarray, window: Window) -> dict[str, np.ndarray]:
-        """What the fovea finds as the eye lands."""
+        """What sets the clock's pace as the eye lands: its own state, and what the fovea finds."""
         index = window.index(self.time_ms[rows])
-        self.eyes.eyes["cut_ms"][rows] = window.last_cut_ms[index]
-        return self._see(window, index, rows, maps=False).features
+        own = self.eyes.pace_features(rows, window.last_cut_ms[index])
+        return own | self._see(window, index, rows, maps=False).features
+
+    def close(self) -> None:
+        """Stop the decoders behind the retinal frames."""
+        self.retinal.close()
+        if self._literal:
+            self._literal.scanned.close()
+            self._literal.keyframes.close()
 
     def _foveate(self, rows: np.ndarray, window: Window) -> np.ndarray:
         next_cut_ms = window.next_cut_ms[np.maximum(window.index(self._looked_ms[rows]), 0)]
@@ -101,13 +104,13 @@ class Viewing:
         return self.eyes.foveation(rows[self.time_ms[rows] >= self.duration_ms])
 
     def _see(self, window: Window, index: np.ndarray, rows: np.ndarray, maps: bool) -> Percept:
-        time_ms, gaze_deg = self.time_ms[rows], self.eyes.eyes["gaze_deg"][rows]
+        time_ms, gaze_deg = self.time_ms[rows], self.eyes.read("gaze_deg")[rows]
         periods = time_ms / self.evidence.perception.gate.luck_ms
 
-        def luck(tracks: np.ndarray) -> np.ndarray:
+        def noise(tracks: np.ndarray) -> np.ndarray:
             return self.viewers.lasting("gate", rows, tracks, periods)
 
-        return window.perceive(index, time_ms, gaze_deg, window.index(self._looked_ms[rows]), luck, maps)
+        return window.perceive(index, time_ms, gaze_deg, window.index(self._looked_ms[rows]), noise, maps)
 
 
 def _flow(window: Window) -> Flow:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from observer.evaluation.areas import Areas, foveation_ends, track_keyframes
+from observer.evaluation.aoi.areas import Areas, foveation_ends, track_keyframes
 from observer.evaluation.corpus import trial_keys
 
 TOGETHER_DEG = 2.0

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,10 +13,12 @@ import pandas as pd
 from observer.evaluation.delimited import column_key
 from observer.evaluation.tables import read_table, write_table
 from observer.evaluation.validation import STIMULUS_LIMITS, checked_gaze, checked_stimuli
+from observer.support.records import read_record
 
 STIMULUS_COLUMNS = ("stimulus", "width_px", "height_px", "duration_ms", "px_per_deg")
 FIXATION_COLUMNS = ("stimulus", "viewer", "onset_ms", "duration_ms", "x_px", "y_px")
 SAMPLE_COLUMNS = ("stimulus", "viewer", "time_ms", "x_px", "y_px")
+WINDOW = ["window_start_ms", "window_end_ms"]  # of trials.csv: the part of each trial that counts
 GAZE_TABLES = {
     "fixations": ("fixations.csv", FIXATION_COLUMNS),
     "samples": ("samples.csv.gz", SAMPLE_COLUMNS),
@@ -26,11 +28,23 @@ GAZE_TABLES = {
 
 @dataclass(frozen=True)
 class Corpus:
+    """Gaze on some stimuli, as pandas tables with the columns of docs/formats.md, in pixels and milliseconds."""
+
     stimuli: pd.DataFrame
     fixations: pd.DataFrame | None = None
     samples: pd.DataFrame | None = None
     trials: pd.DataFrame | None = None
     root: Path | None = None  # what `stimuli.file` is relative to
+
+    @property
+    def name(self) -> str | None:
+        return self.root.resolve().name if self.root else None
+
+    @property
+    def simulated(self) -> bool:
+        """Whether a model made the gaze: only a simulation knows where each foveation began."""
+        columns = getattr(self.fixations, "columns", ())
+        return "x_start_px" in columns or read_record(self.root).get("command") == "watch"
 
     def select(
         self,
@@ -71,7 +85,7 @@ class Corpus:
 
     def conditions(self, by: str | Iterable[str] | None = None) -> pd.DataFrame:
         """One row a trial: its `trial_keys`, then the columns `by` from trials.csv or else stimuli.csv."""
-        columns = [column_key(name) for name in (by.split(",") if isinstance(by, str) else by or [])]
+        columns = column_keys(by)
         source = next((t for t in (self.fixations, self.samples, self.trials) if t is not None), None)
         table = self.stimuli[["stimulus"]] if source is None else source[trial_keys(source)].drop_duplicates()
         known = [self.stimuli] if self.trials is None else [self.trials, self.stimuli]
@@ -127,6 +141,11 @@ def trial_keys(table: pd.DataFrame) -> list[str]:
     return ["stimulus", "viewer", "trial"] if "trial" in table else ["stimulus", "viewer"]
 
 
+def column_keys(names: str | Iterable[str] | None) -> list[str]:
+    """The columns that a setting such as `by` names."""
+    return [column_key(name) for name in (names.split(",") if isinstance(names, str) else names or [])]
+
+
 def _listed(values: Any) -> list[str]:
     return [str(value) for value in values] if pd.api.types.is_list_like(values) else [str(values)]
 
@@ -173,21 +192,58 @@ def unwrapped(source: Any) -> Any:
 
 
 def read_corpus(folder: str | Path | Corpus) -> Corpus:
-    """Read and check a corpus. An error names the file, row and value at fault."""
+    """Read and check a corpus folder. An error names the file, row and value at fault.
+
+    A `Corpus`, or a command's result that holds one, is passed through.
+    """
     if isinstance(folder := unwrapped(folder), Corpus):
         return folder
     folder = Path(folder)
-    if not (path := folder / "stimuli.csv").is_file():
+    if not (folder / "stimuli.csv").is_file():
         cause = "it has no stimuli.csv" if folder.is_dir() else "it is a file" if folder.exists() else "no such folder"
         advice = "; `observer import` makes one from a tracker's exports" * folder.exists()
         raise FileNotFoundError(f"{folder} is not a corpus: {cause}{advice}")
-    stimuli = checked_stimuli(path, read_table(path, STIMULUS_COLUMNS, STIMULUS_LIMITS, row_numbers=True))
+    return read_gaze(folder, read_stimuli(folder))
+
+
+def read_gaze(folder: Path, stimuli: pd.DataFrame) -> Corpus:
     tables = {
         name: _read_gaze(path, columns, stimuli.stimulus)
         for name, (_, columns) in GAZE_TABLES.items()
         for path in gaze_files(folder, name)[:1]
     }
-    return Corpus(stimuli.reset_index(drop=True), root=folder, **tables)
+    return Corpus(stimuli, root=folder, **tables)
+
+
+def read_stimuli(folder: Path) -> pd.DataFrame:
+    table = read_table(path := folder / "stimuli.csv", STIMULUS_COLUMNS, STIMULUS_LIMITS, row_numbers=True)
+    return checked_stimuli(path, table).reset_index(drop=True)
+
+
+def files_of(source: Any) -> Iterator[Path]:
+    """The file or folder that an argument names and then, if that is a corpus, its clips."""
+    if isinstance(source := unwrapped(source), str | Path):
+        yield (folder := Path(os.path.expanduser(source)))  # noqa: PTH111 (never raises)
+        source = Corpus(read_stimuli(folder), root=folder) if os.path.isfile(folder / "stimuli.csv") else None  # noqa: PTH113
+    elif isinstance(source, Corpus) and source.root:
+        yield source.root
+    if isinstance(source, Corpus) and "file" in source.stimuli:
+        yield from ((source.root or Path()) / name for name in source.stimuli.file.dropna())
+
+
+def label_of(source: Any) -> str | None:
+    """The name of the file or folder that an argument came from, without the folders above it."""
+    source = unwrapped(source)
+    return Path(source).resolve().name if isinstance(source, str | Path) else getattr(source, "name", None)
+
+
+def labels_of(*sources: Any) -> list[str]:
+    """Names for one or two arguments, lettered where they have none or the same."""
+    names = [None if isinstance(source, pd.DataFrame) else label_of(source) for source in sources]
+    twice = len(set(names)) < len(names)
+    return [
+        f"{name} ({letter})" if name and twice else name or letter for name, letter in zip(names, "AB", strict=False)
+    ]
 
 
 def gaze_files(folder: Path, table: str) -> list[Path]:
@@ -202,7 +258,7 @@ def read_fixations(path: str | Path) -> pd.DataFrame:
 
 
 def _read_gaze(path: Path, columns: tuple[str, ...], stimuli: pd.Series | None) -> pd.DataFrame:
-    table = read_table(path, columns, [*columns[2:], "window_start_ms", "window_end_ms"], row_numbers=True)
+    table = read_table(path, columns, [*columns[2:], *WINDOW], row_numbers=True)
     return checked_gaze(path, table, trial_keys(table), stimuli, columns).reset_index(drop=True)
 
 

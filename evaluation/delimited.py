@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import re
 import unicodedata
 import zlib
@@ -66,7 +67,8 @@ def head_lines(path: Path, errors: str = "strict") -> list[str]:
 
 
 def split_line(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+    rows = csv.reader(io.StringIO(line, newline=""), delimiter=separator, skipinitialspace=True)
+    return [cell.strip() for cell in next(rows, [])]
 
 
 def column_key(name: str) -> str:
@@ -137,7 +139,7 @@ class Sheet:
         odd: dict[int, list[str]] = {}
 
         def keep(found: Any) -> str:
-            odd[row + found.number - 1] = split_line(" ".join(found.text[:100_000].splitlines()), self.separator)
+            odd[row + found.number - 1] = split_line(found.text[:100_000], self.separator)
             return "skip"
 
         data, names = text.encode(), [str(column) for column in columns]
@@ -155,7 +157,9 @@ class Sheet:
             ),
         )
         numbers = pd.RangeIndex(row, row + table.num_rows + len(odd))
-        trimmed = [pc.utf8_trim(cells.fill_null(""), " \t\r\n\0\xa0") for cells in table.columns]
+        trimmed = [cells.fill_null("") for cells in table.columns]
+        if any(mark in text for mark in ' \t\0\xa0"' if mark != self.separator):
+            trimmed = [pc.utf8_trim(cells, " \t\r\n\0\xa0") for cells in trimmed]
         frame = pd.DataFrame(dict(zip(columns, map(pd.arrays.ArrowExtensionArray, trimmed), strict=True)))
         frame.index = numbers.difference(list(odd)) if odd else numbers
         if odd:

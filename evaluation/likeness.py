@@ -7,14 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from observer.evaluation.alignment import on_clock_of
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.event_rule import apply_event_rule
-from observer.evaluation.measures.audience import gaze_at, kernel_density, mixed, moments_ms
 from observer.evaluation.measures.centre_bias import STANDARD, CentreBias, fit_centre_bias
+from observer.evaluation.measures.density import gaze_at, kernel_density, mixed, moments_ms
 from observer.evaluation.measures.dispersion import audience_dispersion_deg, viewer_dispersion_deg
 from observer.evaluation.measures.distances import circular_distances, distances, ordered
 from observer.evaluation.measures.features import Features, features
 from observer.evaluation.measures.information import bits_over_centre, bits_over_uniform
+from observer.evaluation.plausibility import check_gaze
 from observer.evaluation.scanpaths import Scanpaths, scanpaths_of
 
 __all__ = [
@@ -85,7 +87,12 @@ class ClipScore:
 
 
 class Reference:
-    """The humans of one clip, prepared once to score many simulated audiences."""
+    """The humans of one clip, prepared once to score many simulated audiences.
+
+    Args:
+        humans: their fixations, as `scanpaths_of` gives them.
+        centre: the centre bias that audience bits are counted over.
+    """
 
     def __init__(self, humans: Scanpaths, centre: CentreBias = STANDARD) -> None:
         self.humans = Behaviour(humans)
@@ -160,7 +167,8 @@ def paired_clips(simulated: Corpus, humans: Corpus) -> dict[str, tuple[Scanpaths
     if not names:
         examples = (f"{min(side.stimuli.stimulus, default='none')!r}" for side in (simulated, humans))
         raise ValueError("the two sides share no stimulus: one has {}, the other {}".format(*examples))
-    sides = scanpaths_of(simulated.select(stimuli=names), humans), scanpaths_of(humans.select(stimuli=names))
+    simulated, humans = on_clock_of(simulated.select(stimuli=names), humans), humans.select(stimuli=names)
+    sides = scanpaths_of(simulated, humans), scanpaths_of(humans)
     pairs = {}
     for name in names:
         model, people = sides[0][name], sides[1][name]
@@ -174,7 +182,12 @@ class Likeness(NamedTuple):
 
 
 def likeness(simulated: Corpus, humans: Corpus, centre: CentreBias = STANDARD) -> Likeness:
-    """Score a whole simulated audience against all the humans, on the stimuli that both list."""
+    """Score a whole simulated audience against all the humans, on the stimuli and the time that both have.
+
+    Audience bits are counted over `centre`. Returns a table with a row for each clip, and the figures of `pool`.
+    """
+    check_gaze(simulated)
+    check_gaze(humans)
     pairs = paired_clips(simulated, humans)
     scores = {name: Reference(people, centre).score(model) for name, (model, people) in pairs.items()}
     groups = scene_groups(humans)

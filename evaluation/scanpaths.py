@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from observer.evaluation.corpus import Corpus, trial_keys
+from observer.evaluation.corpus import WINDOW, Corpus, trial_keys
 
 PIECE_MS = 30_000.0  # measures whose cost is quadratic in a path take a film piece by piece
 LONGEST_SAMPLE = 2.0  # in median sampling intervals: a sample does not stand for the gap that follows it
@@ -149,9 +149,8 @@ def _rows(corpus: Corpus) -> pd.DataFrame:
 
 def _windows(trials: pd.DataFrame, known: pd.DataFrame | None) -> np.ndarray:
     """(trials, 2), open where trials.csv says nothing."""
-    edges = ["window_start_ms", "window_end_ms"]
-    if known is not None and any(edge in known for edge in edges):
+    if known is not None and any(edge in known for edge in WINDOW):
         keys = [key for key in trials if key in known]
-        trials = trials.merge(known.reindex(columns=[*keys, *edges]).drop_duplicates(keys), how="left", on=keys)
-    given = trials.reindex(columns=edges).to_numpy(float)
+        trials = trials.merge(known.reindex(columns=[*keys, *WINDOW]).drop_duplicates(keys), how="left", on=keys)
+    given = trials.reindex(columns=WINDOW).to_numpy(float)
     return np.where(np.isnan(given), [0, np.inf], given)

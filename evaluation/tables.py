@@ -23,7 +23,7 @@ from observer.evaluation.delimited import (
     head_lines,
 )
 
-NAME_COLUMNS = ("stimulus", "viewer", "group", "split", "file")
+NAME_COLUMNS = ("stimulus", "viewer", "group", "split", "file", "sha256")
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 ROWS_PER_WRITE = 2**14
 
@@ -48,8 +48,8 @@ def read_table(
         raise ValueError(f"{path} has two columns named {twice[0]}")
     positions = list(range(len(keys)))
     cells = pd.concat(list(sheet.blocks(positions)) or [pd.DataFrame(columns=positions, dtype="string[pyarrow]")])
-    if not (filled := (cells != "").to_numpy(bool).any(axis=1)).all():
-        cells = cells[filled]
+    if (cells[0] == "").any():
+        cells = cells[(cells != "").to_numpy(bool).any(axis=1)]
     sheet.refuse_totals(cells)
     columns = {
         key: as_names(cells[at]) if key in (*NAME_COLUMNS, *text) else _column(sheet, cells[at], key, key in numeric)
@@ -83,14 +83,13 @@ def _column(sheet: Sheet, cells: pd.Series, key: str, numeric: bool) -> np.ndarr
             return pc.cast(text, pa.bool_()).to_numpy(zero_copy_only=False)
     with suppress(ValueError):
         sheet.numbers(cells.iloc[:100], key)
-        values = sheet.numbers(cells, key)
-        if np.isnan(values).all() == (cells == "").all() and not _any(text, r"^0\d"):  # NA and 007 are names
-            return values if _any(text, r"^$|[^-\d]|\d{19}|-$") else pc.cast(text, pa.int64()).to_numpy()
+        values, from_zero = sheet.numbers(cells, key), text.filter(pc.starts_with(text, "0"))
+        padded = pc.any(pc.match_substring_regex(pc.unique(from_zero), r"^0\d")).as_py()
+        if np.isnan(values).all() == (cells == "").all() and not padded:  # NA and 007 are names
+            with suppress(pa.ArrowInvalid):
+                return pc.cast(text, pa.int64()).to_numpy() if (values == np.rint(values)).all() else values
+            return values
     return as_names(cells)
-
-
-def _any(text: pa.Array, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(text, pattern)).as_py())
 
 
 def as_names(cells: pd.Series) -> pd.api.extensions.ExtensionArray:

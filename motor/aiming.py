@@ -1,6 +1,6 @@
 """One density for the next landing place, which is both sampled and scored.
 
-A cell is chosen by guidance times prior, then a spot in it by the prior alone, so small saccades are not tied to the
+A cell is chosen by priority times prior, then a spot in it by the prior alone, so small saccades are not tied to the
 grid. A small share of saccades goes anywhere, and all land with scatter.
 """
 
@@ -26,15 +26,15 @@ def cell_blur_deg(cell_deg: np.ndarray) -> float:
 
 
 class Aim:
-    """Takes over `guidance`, (viewers, rows, columns) log weights in single precision."""
+    """Takes over `priority`, (viewers, rows, columns) log weights in single precision."""
 
-    def __init__(self, guidance: np.ndarray, coefficients: np.ndarray, eye: EyeState) -> None:
+    def __init__(self, priority: np.ndarray, coefficients: np.ndarray, eye: EyeState) -> None:
         self.eye = eye
-        self._cell_deg = (eye.size_deg / guidance.shape[:0:-1]).astype(np.float32)
+        self._cell_deg = (eye.size_deg / priority.shape[:0:-1]).astype(np.float32)
         self._where = (eye.gaze_deg.astype(np.float32), headings(eye), coefficients, self._cell_deg)
-        _add_prior(guidance, *self._where)
-        peaks = guidance.max((1, 2))
-        self.weights, self._row_sums = guidance, _exponentiate(guidance, peaks)
+        _add_prior(priority, *self._where)
+        peaks = priority.max((1, 2))
+        self.weights, self._row_sums = priority, _exponentiate(priority, peaks)
         if not np.isfinite(peaks).all():
             raise ValueError("a cue gave NaN or infinity; cues must return finite log weights")
 

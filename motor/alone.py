@@ -10,7 +10,14 @@ from observer.motor.eyes import Eyes, Motor
 def free_run(
     motor: Motor, viewers: Viewers, duration_ms: float = 10_000, size_deg: tuple[float, float] = (30, 17)
 ) -> np.ndarray:
-    """FOVEATION records, by viewer and time, of eyes that only their prior guides over a blank picture."""
+    """Let eyes that only their saccade prior guides look at a blank picture of `size_deg` (width, height).
+
+    Returns a record for each foveation, by viewer and time: `row` (the viewer), `step`, `onset_ms`, `duration_ms`, and
+    `mean_deg`, `start_deg` and `end_deg` as (x, y) from the top left.
+
+    Example:
+        free_run(Motor(), Viewers.of(32, seed=0), duration_ms=10_000)["duration_ms"].mean()
+    """
     eyes, rows = Eyes(motor, viewers, np.array(size_deg), duration_ms), np.arange(len(viewers))
     longer = viewers.trait("amplitude", motor.prior.spread)
     made = []
@@ -25,5 +32,5 @@ def free_run(
             state,
         )
         made.append(eyes.saccade(rows, aim.sample(viewers.uniform("aim", rows, state.step, DRAWS))))
-        rows = rows[eyes.eyes["time_ms"][rows] < duration_ms]
+        rows = rows[eyes.read("time_ms")[rows] < duration_ms]
     return np.sort(np.concatenate(made), order=["row", "step"])

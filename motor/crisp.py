@@ -6,11 +6,13 @@ Both count down work rather than time, so their rates can change from moment to 
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numba import njit
 
 from observer.motor.draws import Viewers, erlang, mix, purpose, uniform
+from observer.support.schema import Setting, validated
 
 LONGEST_WAIT_MS = 8000.0  # a programme is forced through after this, which bounds the evidence held in memory
 TIMER, LABILE, NON_LABILE, EXECUTION, SURPRISE = (purpose(name) for name in ("timer", "labile", "non", "run", "new"))
@@ -32,22 +34,21 @@ CLOCK = np.dtype(
 )
 
 
+@validated
 @dataclass(frozen=True)
 class Crisp:
-    """Means of the timer and stages; the defaults are the published baseline. A stage's SD is mean / √shape."""
+    """CRISP's clock. The defaults are the published baseline.
 
-    timer_ms: float = 250.0
-    labile_ms: float = 180.0
-    non_labile_ms: float = 40.0
-    execution_ms: float = 40.0
-    timer_steps: int = 11
-    stage_shape: int = 9
+    Example:
+        durations_ms, cancelled = Crisp(timer_ms=250, labile_ms=180).fixations(1000, viewers=10)
+    """
 
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            low, high = (1, 10_000) if name.endswith("_ms") else (1, 100)
-            if not low <= value <= high:
-                raise ValueError(f"CRISP's {name} must be from {low} to {high}, not {value}")
+    timer_ms: Annotated[float, Setting("the mean of one cycle of the timer", 1, 10_000)] = 250.0
+    labile_ms: Annotated[float, Setting("the mean of the stage that can be cancelled", 1, 10_000)] = 180.0
+    non_labile_ms: Annotated[float, Setting("the mean of the stage that cannot", 1, 10_000)] = 40.0
+    execution_ms: Annotated[float, Setting("the mean of a saccade, when the clock runs alone", 1, 10_000)] = 40.0
+    timer_steps: Annotated[int, Setting("exponential steps in a cycle", 1, 100)] = 11
+    stage_shape: Annotated[int, Setting("a stage's SD is its mean over the root of this", 1, 100)] = 9
 
     def start(self, viewers: Viewers) -> "Clock":
         return Clock(self, viewers)

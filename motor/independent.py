@@ -1,18 +1,21 @@
 """A clock with no memory, for reference models: every duration is a fresh lognormal draw."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
 from observer.motor.crisp import LONGEST_WAIT_MS
 from observer.motor.draws import Viewers
+from observer.support.schema import Setting, validated
 
 
+@validated
 @dataclass(frozen=True)
 class Independent:
-    median_ms: float = 260.0
-    log_sd: float = 0.6
-    non_labile_ms: float = 40.0
+    median_ms: Annotated[float, Setting("of the durations", 0, 10_000, fitted=True)] = 260.0
+    log_sd: Annotated[float, Setting("the SD of their logarithms", 0, 10_000, fitted=True)] = 0.6
+    non_labile_ms: Annotated[float, Setting("the part of each that follows the choice", 0, 10_000)] = 40.0
 
     def start(self, viewers: Viewers) -> "IndependentClock":
         return IndependentClock(self, viewers)

@@ -1,11 +1,13 @@
 """The saccade prior: a log-linear density over the next saccade's amplitude and direction, given the state."""
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
 import numpy as np
 from numba import njit
 
-from observer.motor.state import EyeState, Rule, Rules, amplitude_scale
+from observer.motor.state import LARGEST, Coefficient, EyeState, Rule, Rules, amplitude_scale
+from observer.support.schema import Setting, validated
 
 KNOTS_DEG = np.array([0.25, 0.5, 1, 2, 4, 8, 16, 32])
 # With s the amplitude's scale, θ the direction and τ the turn from the last saccade:
@@ -33,11 +35,13 @@ _TO_HINGES = np.linalg.inv(np.c_[np.ones(KNOTS), np.maximum(_KNOT_SCALES[:, None
 LOGNORMAL = tuple(-(np.log(KNOTS_DEG / 3) ** 2) / 2 - 2 * np.log(KNOTS_DEG))  # median 3°
 
 
+@validated
 class SaccadePrior:
-    """`amplitude` is the log density per square degree at KNOTS_DEG; each of `terms` is a rule on the state."""
-
     def __init__(
-        self, amplitude: Sequence[float] = LOGNORMAL, terms: Mapping[str, Rule] | None = None, spread: float = 0.0
+        self,
+        amplitude: Annotated[Sequence[Coefficient], Setting("log density at KNOTS_DEG", fitted=True)] = LOGNORMAL,
+        terms: Annotated[Mapping[str, Rule] | None, Setting("a rule for each of TERMS", fitted=True, rule=True)] = None,
+        spread: Annotated[float, Setting("viewers' SD in their leaning to long saccades", 0, LARGEST, fitted=True)] = 0,
     ) -> None:
         self.amplitude, self.terms, self.spread = list(amplitude), dict(terms or {}), spread
         if len(self.amplitude) != KNOTS:

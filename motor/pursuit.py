@@ -2,11 +2,13 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Annotated
 
 import numpy as np
 from numba import njit
 
-from observer.motor.state import Rule
+from observer.motor.state import LARGEST, Rule
+from observer.support.schema import Setting, validated
 
 
 @dataclass(frozen=True)
@@ -18,17 +20,18 @@ class Flow:
     first_tick: int = 0
 
 
+@validated
 @dataclass(frozen=True)
 class Pursuit:
-    """Gain is `gain` × 0.98 at 10°/s and × 0.75 at 60°/s. Motion slower than `slowest_deg_s` is not followed.
+    """The gain falls with speed, to 0.98 of `gain` at 10°/s and 0.75 at 60°/s.
 
-    `grip`, a rule on the state at landing that is held between 0 and 1, scales the gain for that foveation: the eye
-    follows a thing that it cares about, and lets a background slide by.
+    It is also scaled by a rule on the state at landing, held between 0 and 1. So the eye follows a thing that it cares
+    about, and lets a background slide by.
     """
 
-    gain: float = 1.0
-    slowest_deg_s: float = 1.0
-    grip: Rule = field(default_factory=lambda: {"constant": 1.0})
+    gain: Annotated[float, Setting("eye speed over image speed; 0 switches pursuit off", 0, LARGEST)] = 1.0
+    slowest_deg_s: Annotated[float, Setting("slower motion is not followed", 0, LARGEST)] = 1.0
+    grip: Annotated[Rule, Setting("scales the gain", rule=True)] = field(default_factory=lambda: {"constant": 1.0})
 
     def follow(
         self, eyes: np.ndarray, rows: np.ndarray, until_ms: np.ndarray, flow: Flow, size_deg: np.ndarray
@@ -64,7 +67,7 @@ def _follow(
             )
             seen = velocity[min(tick - first_tick, ticks - 1), row, column]
             speed = math.hypot(seen[0], seen[1])
-            share = eye["grip"] * gain * min(max(1.026 - 0.0046 * speed, 0.0), 1.0) if speed >= slowest_deg_s else 0.0
+            share = eye["pursuit_gain"] * gain * min(max(1.026 - 0.0046 * speed, 0.0), 1.0) * (speed >= slowest_deg_s)
             passed_ms = end_ms - eye["time_ms"]
             for axis in range(2):
                 moved = min(max(gaze[axis] + share * seen[axis] * passed_ms / 1000, 0.0), size_deg[axis])

@@ -1,21 +1,21 @@
 """Going back: facilitation and inhibition of return as separate terms, and the delay before a return."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
+from observer.support.schema import Setting, validated
 
+
+@validated
 @dataclass(frozen=True)
 class Trace:
     """The mark that a visit leaves: a Gaussian that fades. Its sign is the weight it is given."""
 
-    width_deg: float
-    decay_ms: float
-    first_lag: int = 1  # 1 is the place before the current one
-
-    def __post_init__(self) -> None:
-        if min(self.width_deg, self.decay_ms) <= 0:
-            raise ValueError("a trace's width_deg and decay_ms must be above 0")
+    width_deg: Annotated[float, Setting("the Gaussian's SD", 0, above=True)]
+    decay_ms: Annotated[float, Setting("its time constant", 0, above=True)]
+    first_lag: Annotated[int, Setting("0 includes the current place, and 1 starts with the one before", 0)] = 1
 
     def heights(self, ages_ms: np.ndarray) -> np.ndarray:
         """For (viewers, lags) ages, the current place first. A forgotten place is infinitely old."""
@@ -24,13 +24,14 @@ class Trace:
         return heights
 
 
+@validated
 @dataclass(frozen=True)
 class ReturnDelay:
     """Extra non-labile time before a saccade that turns round, and more if it goes back to the last place."""
 
-    reversal_ms: float = 0.0
-    return_ms: float = 0.0
-    width_deg: float = 1.0
+    reversal_ms: Annotated[float, Setting("before a saccade that turns round", 0, 10_000, fitted=True)] = 0.0
+    return_ms: Annotated[float, Setting("more, if it goes back to the last place", 0, 10_000, fitted=True)] = 0.0
+    width_deg: Annotated[float, Setting("how near that place counts as going back", 0, 10_000)] = 1.0
 
     def shares(self, incoming_deg: np.ndarray, outgoing_deg: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """How fully each pair of (n, 2) saccades is a reversal, and a return, from 0 to 1."""

@@ -4,9 +4,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 from numba import njit
+
+from observer.support.schema import Setting
 
 ORIENTING_MS = 600.0
 SETTLING_MS = 1500.0
@@ -14,7 +17,9 @@ EDITED_MS = 15_000.0  # a few shots of an edited film
 TYPICAL_DURATION_MS = 280.0
 TYPICAL_PICTURE_DEG = 22.0
 
-Rule = Mapping[str, float]  # a coefficient for each named feature
+LARGEST = 1e4  # no setting of the motor model or the policy is further from zero
+Coefficient = Annotated[float, Setting("", -LARGEST, LARGEST)]
+Rule = Mapping[str, Coefficient]  # a coefficient for each named feature
 
 
 @njit(cache=True, fastmath=True, error_model="numpy", inline="always")

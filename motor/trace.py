@@ -1,13 +1,16 @@
 """A raw gaze trace from foveations: saccades on the main sequence, pursuit, and fixational drift."""
 
 import numpy as np
+from numba import njit
 
 from observer.motor.draws import Viewers
-from observer.motor.kinematics import progress
+from observer.motor.kinematics import Kinematics
 
 DRIFT_DEG = 0.06  # SD on each axis
 DRIFT_WAVES_HZ = np.geomspace(0.3, 20, 9)
 PURSUIT_DEG_S = 2.0
+PUBLISHED = Kinematics()
+TRACED = ("onset_ms", "duration_ms", "start_deg", "end_deg", "mean_deg")  # the arguments of `draw_trace`
 LABELS = np.array(["fixation", "pursuit", "saccade"])
 
 
@@ -16,23 +19,62 @@ def is_pursuit(foveations: np.ndarray) -> np.ndarray:
     return travelled_deg > PURSUIT_DEG_S * foveations["duration_ms"] / 1000
 
 
-def trace(foveations: np.ndarray, times_ms: np.ndarray, viewers: Viewers) -> tuple[np.ndarray, np.ndarray]:
+def trace(
+    foveations: np.ndarray, times_ms: np.ndarray, viewers: Viewers, kinematics: Kinematics
+) -> tuple[np.ndarray, np.ndarray]:
     """One viewer's gaze (times, 2) in degrees and an index into LABELS, from its FOVEATION records in order."""
-    index = np.maximum(np.searchsorted(foveations["onset_ms"], times_ms, "right") - 1, 0)
-    following = np.minimum(index + 1, len(foveations) - 1)
-    onset_ms, duration_ms, start, mean, end = (
-        foveations[name][index] for name in ("onset_ms", "duration_ms", "start_deg", "mean_deg", "end_deg")
-    )
-    through = np.minimum((times_ms - onset_ms) / np.maximum(duration_ms, 1e-9), 1)[:, None]
-    # The parabola with the foveation's start, end and mean.
-    gaze = start + through * (end - start) + 6 * through * (1 - through) * (mean - (start + end) / 2)
-    labels = is_pursuit(foveations)[index].astype(np.int8)
-    flying = (times_ms > onset_ms + duration_ms) & (following > index)
-    launch_ms, landing = (onset_ms + duration_ms)[flying], foveations[following[flying]]
-    covered = progress((times_ms[flying] - launch_ms) / (landing["onset_ms"] - launch_ms))
-    gaze[flying] += covered[:, None] * (landing["start_deg"] - end[flying])
-    labels[flying] = 2
-    return gaze + _drift(times_ms, viewers, foveations["row"][:1]), labels
+    onset_ms, duration_ms, *places_deg = (foveations[name] for name in TRACED)
+    index = np.maximum(np.searchsorted(onset_ms, times_ms, "right") - 1, 0)
+    flying = (times_ms > (onset_ms + duration_ms)[index]) & (index + 1 < len(foveations))
+    gaze = draw_trace(times_ms, onset_ms, duration_ms, *places_deg, kinematics=kinematics)
+    return gaze + _drift(times_ms, viewers, foveations["row"][:1]), np.where(flying, 2, is_pursuit(foveations)[index])
+
+
+def draw_trace(
+    time_ms: np.ndarray,
+    onset_ms: np.ndarray,
+    duration_ms: np.ndarray,
+    start_deg: np.ndarray,
+    end_deg: np.ndarray,
+    mean_deg: np.ndarray | None = None,
+    *,
+    kinematics: Kinematics | None = None,
+) -> np.ndarray:
+    """(n, 2) gaze at rising times, from m foveations in order, each running from `start_deg` to `end_deg` (m, 2).
+
+    A foveation is the parabola that has its start, end and mean. Saccades have minimum jerk and end at the next onset.
+    They fill the time between foveations, up to twice the main sequence's duration, which is the published one unless
+    `kinematics` is given. Where there is no time between, they take it from the foveation before.
+    """
+    usual_ms = (kinematics or PUBLISHED).duration_ms(np.hypot(*(start_deg[1:] - end_deg[:-1]).T))
+    free_ms = np.diff(onset_ms) - duration_ms[:-1]
+    flight_ms = np.where(free_ms > 5, np.minimum(free_ms, 2 * usual_ms), np.minimum(usual_ms, duration_ms[:-1] / 2))
+    bend_deg = 0 * start_deg if mean_deg is None else 6 * (mean_deg - (start_deg + end_deg) / 2)
+    arrays = time_ms, onset_ms, duration_ms, flight_ms + 1e-9, start_deg, end_deg, bend_deg
+    return _draw(*(np.ascontiguousarray(values, float) for values in arrays))
+
+
+@njit(cache=True)
+def _draw(
+    time_ms: np.ndarray,
+    onset_ms: np.ndarray,
+    duration_ms: np.ndarray,
+    flight_ms: np.ndarray,
+    start_deg: np.ndarray,
+    end_deg: np.ndarray,
+    bend_deg: np.ndarray,
+) -> np.ndarray:
+    gaze, k, last = np.empty((len(time_ms), 2)), 0, len(onset_ms) - 1
+    for i, now_ms in enumerate(time_ms):
+        while k < last and onset_ms[k + 1] <= now_ms:
+            k += 1
+        along = min(max((now_ms - onset_ms[k]) / max(duration_ms[k], 1e-9), 0.0), 1.0)
+        s = max(1 - (onset_ms[k + 1] - now_ms) / flight_ms[k], 0.0) if k < last else 0.0
+        for axis in range(2):
+            start, end = start_deg[k, axis], end_deg[k, axis]
+            here = start + along * (end - start + (1 - along) * bend_deg[k, axis])
+            gaze[i, axis] = here + s**3 * (10 - 15 * s + 6 * s**2) * (start_deg[min(k + 1, last), axis] - here)
+    return gaze
 
 
 def _drift(times_ms: np.ndarray, viewers: Viewers, row: np.ndarray) -> np.ndarray:

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from observer.clips import Clip, viewing_of
-from observer.loop import simulate
-from observer.models import Model, load_model
+from observer.config.commands import Extent
+from observer.config.models import Model, load_model
 from observer.motor.aiming import Aim
 from observer.motor.draws import Viewers
 from observer.motor.eyes import Motor
@@ -19,7 +18,9 @@ from observer.perception.percept import Percept
 from observer.policies.history import History
 from observer.policies.protocol import Choice, Cue, Policy
 from observer.policies.weighted import WeightedPolicy
-from observer.watchlist import file_clip
+from observer.simulation.clips import Clip, viewing_of
+from observer.simulation.files import file_clip
+from observer.simulation.loop import simulate
 
 VIEWERS, SOME = 24, np.array([17, 5])
 CLIP_S = 4
@@ -28,13 +29,19 @@ KS_ONE_IN_A_MILLION = 2.7
 
 
 def check_policy(policy: Policy, stimulus: str | Path | None = None, **settings: Any) -> None:
-    """Run it on the start of `stimulus` or the built-in scene. `settings` go to `load_model`."""
+    """Run small audiences with a policy, and raise a ValueError that says what to change if it breaks the contract.
+
+    Args:
+        policy: an instance with `reset(viewers, motor)`, `act(percept, eye)` and perhaps `aim(percept, eye)`.
+        stimulus: a clip whose first four seconds are watched; by default the built-in scene.
+        settings: the rest of the viewer, as `load_model` takes it.
+    """
     if isinstance(policy, type):
         raise ValueError(f"pass an instance, {policy.__name__}(), and not the class")
     for method in ("reset(viewers, motor)", "act(percept, eye)"):
         if not callable(getattr(policy, method.partition("(")[0], None)):
             raise ValueError(f"a policy needs the method {method}")
-    clip, model = file_clip(stimulus, [], end=CLIP_S), load_model(**settings)
+    clip, model = file_clip(stimulus, Extent(end=CLIP_S)), load_model(**settings)
 
     def gaze(viewers: int | np.ndarray) -> list[np.ndarray]:
         made = simulate(viewing := viewing_of(clip, model, viewers, 0), _Watchful(policy)).foveations

@@ -7,17 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from observer.perception.cache import CHUNK_TICKS, Arrays, Entry
-from observer.perception.extractor import Extractor
+from observer.perception.cache.entries import CHUNK_TICKS, Arrays, Entry
+from observer.perception.features.extractor import LAYER, Extractor
+from observer.perception.features.scan import grid_of, tick_count
 from observer.perception.flow import shrink
 from observer.perception.gate import Gate
-from observer.perception.geometry import Geometry
-from observer.perception.maps import LEARNED_CYCLES, MapSource
-from observer.perception.scan import TICK_MS, grid_of, tick_count
-from observer.perception.stimulus import Stimulus
-from observer.perception.window import LAYER, Window
+from observer.perception.geometry import TICK_MS, Geometry
+from observer.perception.maps import MapSource
+from observer.perception.retina import LEARNED_CYCLES
+from observer.perception.video.stimulus import Stimulus
+from observer.perception.window import Window
 
-EVIDENCE_VERSION = 5  # raise it whenever extraction changes
+EVIDENCE_VERSION = 6  # raise it whenever extraction changes
 WINDOW_MS = CHUNK_TICKS * TICK_MS
 ROUTES = ("gated", "full", "image")
 
@@ -46,18 +47,11 @@ class Evidence:
 
         self._entry = entry("extractor", extractor.fingerprint, partial(extractor.ticks, stimulus))
         self._map_entries = {
-            name: entry(f"maps.{name}", source.fingerprint(stimulus), partial(self._map_ticks, name))
+            name: entry(f"maps.{name}", source.fingerprint(stimulus), partial(_map_ticks, name, source, stimulus))
             for name, source in perception.maps.items()
         }
         self._windows: dict[int, Window] = {}
         self.held_windows = 2
-
-    def _map_ticks(self, name: str, state: Arrays, first_tick: int) -> Iterator[Arrays]:
-        for values in self.perception.maps[name].maps(self.stimulus, first_tick):
-            if not (np.ndim(values) == 2 and np.isfinite(values).all() and values.min() >= 0):
-                raise ValueError(f"maps.{name} must be two-dimensional, finite and not negative (no log densities)")
-            small = shrink(np.asarray(values, np.float32), self.grid)
-            yield {"map": (small / max(small.mean(), 1e-30)).astype(np.float16)[None]}
 
     def missing_ticks(self) -> int:
         entries = (self._entry, *self._map_entries.values())
@@ -102,3 +96,11 @@ class Evidence:
     def _chunk(self, index: int) -> Arrays:
         maps = {LAYER + name: entry.read(index)["map"] for name, entry in self._map_entries.items()}
         return self._entry.read(index) | maps
+
+
+def _map_ticks(name: str, source: MapSource, stimulus: Stimulus, state: Arrays, first_tick: int) -> Iterator[Arrays]:
+    for values in source.maps(stimulus, first_tick):
+        if not (np.ndim(values) == 2 and np.isfinite(values).all() and values.min() >= 0):
+            raise ValueError(f"maps.{name} must be two-dimensional, finite and not negative (no log densities)")
+        small = shrink(np.asarray(values, np.float32), grid_of(stimulus.width_px, stimulus.height_px))
+        yield {"map": (small / max(small.mean(), 1e-30)).astype(np.float16)[None]}

@@ -76,6 +76,9 @@ class DisFlow:
         self._search = cv2.DISOpticalFlow_create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._search.setFinestScale(1)
 
+    def __reduce__(self) -> tuple[type, tuple]:
+        return type(self), ()  # OpenCV's object cannot be pickled
+
     def __call__(self, pictures: Sequence[np.ndarray], grid: tuple[int, int]) -> Motion:
         """From the first of some grey byte pictures to the last. In one stride, a ball or a runner would be lost."""
         before, now = pictures[0], pictures[-1]

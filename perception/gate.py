@@ -5,26 +5,23 @@ with Johnson's (1958) criteria. Crowding follows Bouma (1970). None of this is e
 """
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from observer.perception.retina import cutoff_cpd
+from observer.support.schema import Setting, validated
 
 DETECTION_CYCLES, RECOGNITION_CYCLES = 1.0, 4.0
 BOUMA = 0.5
 
 
+@validated
 @dataclass(frozen=True)
 class Gate:
-    """`steepness` scales the transfer function's exponent. One viewer's luck with one thing lasts `luck_ms`."""
-
-    steepness: float = 1.0
-    luck_ms: float = 1000.0
-
-    def __post_init__(self) -> None:
-        if not min(self.steepness, self.luck_ms) > 0:
-            raise ValueError("the gate's steepness and luck_ms must be above 0")
+    steepness: Annotated[float, Setting("scales the transfer function's exponent", 0, 10_000, above=True)] = 1.0
+    luck_ms: Annotated[float, Setting("how long one draw of gate noise lasts", 0, 10_000, above=True)] = 1000.0
 
     def probabilities(
         self,

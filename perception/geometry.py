@@ -1,4 +1,4 @@
-"""How large the picture is, in pixels and in degrees of visual angle."""
+"""How large the picture is, in pixels and in degrees of visual angle, and how finely evidence divides it."""
 
 import math
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 ASSUMED_WIDTH_DEG = 30.0
 NARROWEST_DEG, WIDEST_DEG = 1.0, 360.0
 GRID_CELLS = 64 * 36
+TICK_MS = 100.0  # evidence is renewed this often
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from observer.perception.networks import Network, Proposals, pretrained
+from observer.perception.networks import Network, Proposals, pretrained, tokenised
 
 MOST_PROPOSALS = 400
 BY_PROMPT, BY_WORD, GENERATIVE = ("owlvit", "owlv2"), ("grounding-dino", "mm-grounding-dino"), ("idefics3", "smolvlm")
@@ -42,14 +42,13 @@ class Grounding(Network):
         network = self.load("AutoModelForZeroShotObjectDetection")
         pixels = self.processor(rgb, return_tensors="pt").to(network.device, network.dtype)
         if self.family in BY_PROMPT:
-            words = self.tokenizer(list(prompts), padding="max_length", return_tensors="pt")
+            words = tokenised(self.tokenizer, prompts, network)
             words = {name: words[name] for name in ("input_ids", "attention_mask")}
-            most = network.config.text_config.max_position_embeddings
         else:  # one sentence for each prompt
             text = " ".join(f"{prompt.replace('.', ' ').strip().lower()}." for prompt in prompts)
             words, most = self.tokenizer(text, return_tensors="pt"), network.config.max_text_len
-        if words["input_ids"].shape[1] > most:
-            raise ValueError(f"the prompts are too long: {self.model} reads at most {most - 2} word pieces at once")
+            if words["input_ids"].shape[1] > most:
+                raise ValueError(f"the prompts are too long: {self.model} reads at most {most - 2} word pieces at once")
         made = network(**pixels, **{name: values.to(network.device) for name, values in words.items()})
         boxes, scores = made.pred_boxes[0].float().cpu().numpy(), made.logits[0].float().sigmoid().cpu().numpy()
         if self.family in BY_WORD:

@@ -1,50 +1,20 @@
-"""A trained heat-map network: its file of weights, its maps, and its use as a viewer's cue."""
+"""A trained heat-map network: its maps, and its use as a viewer's cue."""
 
-import hashlib
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import cv2
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from observer.perception.maps import NetworkMaps
+from observer.perception.features.heatmap_weights import INPUT_PX, WEIGHTS_FILE, EncoderName, Record
+from observer.perception.maps import EveryMs, NetworkMaps
 from observer.perception.networks import placement
+from observer.support.files import sha256_of
 
-INPUT_PX, MAP_CELLS = 224, 112
 EVERY_MS = 500.0  # a video is read as one picture in each such stretch
-WEIGHTS_FILE = "heatmap.safetensors"
-
-
-class EncoderName(NamedTuple):
-    name: str
-    revision: str | None
-    random: bool
-
-
-class Record(NamedTuple):
-    """What a file of weights says of itself."""
-
-    encoder: EncoderName
-    encoder_digest: str  # of its weights, which are in the file only if they are not the published ones
-    shapes: list[list[int]]
-    trained_on: list[str]  # hashes of the stimuli behind the weights, with those that chose the epoch
-    centre_bias: list[float]  # the baseline, fitted on the same gaze
-
-
-def packed(record: Record, parts: dict[str, Any]) -> bytes:
-    """The contents of a file of weights, from torch modules by name."""
-    from safetensors.torch import save
-
-    tensors = {
-        f"{part}.{name}": tensor.cpu().contiguous()
-        for part, module in parts.items()
-        for name, tensor in module.state_dict().items()
-    }
-    facts = record._asdict() | {"encoder": record.encoder._asdict()}
-    return save(tensors, {"heatmap": json.dumps(facts)})
 
 
 class Heatmap:
@@ -56,8 +26,7 @@ class Heatmap:
     def __init__(self, path: str | Path, device: str = "auto") -> None:
         path = Path(str(path)).expanduser()
         self.path, self.device = path / WEIGHTS_FILE if path.is_dir() else path, device
-        with self.path.open("rb") as file:
-            self.fingerprint = hashlib.file_digest(file, "sha256").hexdigest()
+        self.fingerprint = sha256_of(self.path)
         try:
             with safe_open(self.path, "np") as file:
                 facts = json.loads(file.metadata()["heatmap"])
@@ -70,7 +39,7 @@ class Heatmap:
         from safetensors.torch import load_file
         from torch.nn import ModuleDict
 
-        from observer.perception.unet import Decoder, Encoder
+        from observer.perception.features.unet import Decoder, Encoder
 
         tensors, encoder = load_file(self.path), Encoder(*self.record.encoder)
         parts = ModuleDict({"encoder": encoder, "decoder": Decoder(self.record.shapes)})
@@ -85,7 +54,7 @@ class Heatmap:
     def __call__(self, rgb: np.ndarray) -> np.ndarray:
         import torch
 
-        from observer.perception.unet import as_density, as_pixels
+        from observer.perception.features.unet import as_density, as_pixels
 
         parts = self._parts
         small = cv2.resize(rgb, (INPUT_PX, INPUT_PX), interpolation=cv2.INTER_AREA)
@@ -97,7 +66,7 @@ class Heatmap:
 class HeatmapCue(NetworkMaps):
     """A trained network as one of a viewer's `maps`, and so behind its gate."""
 
-    def __init__(self, path: str | Path | None, every_ms: float = EVERY_MS, device: str = "auto") -> None:
+    def __init__(self, path: str | Path | None, every_ms: EveryMs = EVERY_MS, device: str = "auto") -> None:
         if path is None:
             raise ValueError("the heat-map cue needs maps.heatmap.path=FOLDER, a result of `observer heatmap`")
         super().__init__(network := Heatmap(path, device), every_ms)

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from observer.perception.evidence import Evidence
-from observer.perception.frames import HELD_BYTES, Frames
+from observer.perception.features.regions import empty
+from observer.perception.features.scan import CELL_PX, FLOW_STEPS
+from observer.perception.geometry import TICK_MS
 from observer.perception.networks import keyframe_size
 from observer.perception.percept import Percept
-from observer.perception.regions import empty
 from observer.perception.retina import foveate
-from observer.perception.scan import CELL_PX, FLOW_STEPS, TICK_MS
+from observer.perception.video.frames import HELD_BYTES, Frames
 from observer.perception.window import Window
 
 UNTRACKED = 2**23  # things that match none of the clip's tracks are numbered from here
@@ -33,14 +34,14 @@ class LiteralRoute:
         index: np.ndarray,
         time_ms: np.ndarray,
         gaze_deg: np.ndarray,
-        luck: Callable[[np.ndarray], np.ndarray],
+        gate_noise: Callable[[np.ndarray], np.ndarray],
     ) -> Percept:
         """As `Window.perceive`, at the cost of one network call for each viewer."""
         ticks = index + window.first_tick
         made = [self._extract(window, tick, gaze) for tick, gaze in zip(ticks, gaze_deg, strict=True)]
         own = self.evidence.window_of({name: np.stack([one[name] for one in made]) for name in made[0]}, 0)
         each = np.arange(len(index))
-        return own.perceive(each, time_ms + (each - ticks) * TICK_MS, gaze_deg, each, luck)
+        return own.perceive(each, time_ms + (each - ticks) * TICK_MS, gaze_deg, each, gate_noise)
 
     def _extract(self, window: Window, tick: int, gaze_deg: np.ndarray) -> dict[str, np.ndarray]:
         def seen(frames: Frames, step: int) -> np.ndarray:

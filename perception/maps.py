@@ -1,18 +1,20 @@
 """Dense maps from elsewhere, such as another model's saliency. Each becomes a gated layer of the evidence."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
 
 import cv2
 import numpy as np
 
+from observer.perception.features.scan import tick_count
+from observer.perception.geometry import TICK_MS
 from observer.perception.networks import keyframe_size
-from observer.perception.scan import TICK_MS, tick_count
-from observer.perception.stimulus import Stimulus
+from observer.perception.video.stimulus import Stimulus
+from observer.support.files import sha256_of
+from observer.support.schema import Setting, validated
 
-LEARNED_CYCLES = 48.0  # the detail, across the picture's mean side, that a learned map is taken to rest on
+EveryMs = Annotated[float, Setting("how often the map is renewed", 0)]
 
 
 class MapSource(Protocol):
@@ -41,8 +43,7 @@ class MapFiles:
         return found[0]
 
     def fingerprint(self, stimulus: Stimulus) -> str:
-        with self._file(stimulus).open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return sha256_of(self._file(stimulus))
 
     def maps(self, stimulus: Stimulus, first_tick: int) -> Iterator[np.ndarray]:
         path, times_ms = self._file(stimulus), stimulus.start_ms + TICK_MS * np.arange(first_tick, tick_count(stimulus))
@@ -62,10 +63,11 @@ class MapFiles:
         yield from (maps[min(int(time_ms / whole_ms * len(maps) + 1e-6), len(maps) - 1)] for time_ms in times_ms)
 
 
+@validated
 class NetworkMaps:
     """Maps from any callable `rgb -> map`, renewed every `every_ms`. Its `fingerprint`, if any, keys the cache."""
 
-    def __init__(self, network: Callable[[np.ndarray], np.ndarray], every_ms: float = 500) -> None:
+    def __init__(self, network: Callable[[np.ndarray], np.ndarray], every_ms: EveryMs = 500) -> None:
         self.network, self.every_ticks = network, max(round(every_ms / TICK_MS), 1)
 
     def fingerprint(self, stimulus: Stimulus) -> Any:

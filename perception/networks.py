@@ -3,19 +3,20 @@
 import hashlib
 import logging
 import re
+import reprlib
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
+from observer.perception.cache.storage import memoised
 from observer.perception.geometry import fitted_size
-from observer.perception.storage import read_arrays, write_arrays
 
 KEYFRAME_PATCHES, KEYFRAME_PATCH_PX = 24 * 14, 32  # 768x448: OWL-ViT's boxes break when much smaller
 CLIP_COLOURS = (0.48145466, 0.4578275, 0.40821073), (0.26862954, 0.26130258, 0.27577711)
@@ -42,6 +43,7 @@ def keyframe_size(width_px: int, height_px: int) -> tuple[int, int]:
 def placement(device: str, precision: str) -> tuple[Any, Any]:
     """The torch device and number type. `auto` takes a GPU if there is one, and bf16 only where it is native."""
     import torch
+    from llvmlite.binding import get_host_cpu_features
 
     if device == "auto":
         device = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
@@ -49,10 +51,8 @@ def placement(device: str, precision: str) -> tuple[Any, Any]:
         torch.empty(1, device=device)
     except (RuntimeError, AssertionError) as error:
         raise ValueError(f"device={device} is not available; use auto, cpu, cuda or mps") from error
-    if precision not in ("auto", "bf16", "fp32"):
-        raise ValueError(f"perception.precision must be one of auto, bf16, fp32, not {precision!r}")
     if precision == "auto":
-        on_cpu = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+        on_cpu = device == "cpu" and get_host_cpu_features().get("avx512bf16")
         on_gpu = device.startswith("cuda") and torch.cuda.is_bf16_supported(including_emulation=False)
         precision = "bf16" if on_cpu or on_gpu else "fp32"
     return torch.device(device), {"bf16": torch.bfloat16, "fp32": torch.float32}[precision]
@@ -64,6 +64,8 @@ def _fetching(name: str) -> Iterator[None]:
         yield
     except MemoryError:
         raise
+    except ImportError as error:  # transformers switches off a torch that it finds too old, for one
+        raise OSError(f"the installed libraries cannot load the model {name}: {error}") from error
     except Exception as error:  # each HTTP client under the hub library has errors of its own
         raise OSError(
             f"could not download or load the model {name} ({type(error).__name__}): check its name and the "
@@ -71,8 +73,8 @@ def _fetching(name: str) -> Iterator[None]:
         ) from error
 
 
-def pretrained(kind: str, name: str, revision: str | None) -> Any:
-    """`transformers.<kind>.from_pretrained`, without its chatter and with a one-line failure."""
+def pretrained(kind: str, name: str, revision: str | None, method: str = "from_pretrained") -> Any:
+    """`transformers.<kind>.from_pretrained`, quietly. The hub is called only for what is not cached."""
     import transformers
 
     transformers.logging.set_verbosity_error()
@@ -80,7 +82,22 @@ def pretrained(kind: str, name: str, revision: str | None) -> Any:
     if not sys.stderr.isatty():
         transformers.logging.disable_progress_bar()
     with _fetching(name):
-        return getattr(transformers, kind).from_pretrained(name, revision=revision, trust_remote_code=False)
+        load = partial(getattr(getattr(transformers, kind), method), name, revision=revision, trust_remote_code=False)
+        with suppress(OSError, ValueError, TypeError):
+            loaded = load(local_files_only=True)
+            if Path(name).is_dir() or _has_vocabulary(loaded, name, revision):
+                return loaded
+        return load()
+
+
+def _has_vocabulary(loaded: Any, name: str, revision: str | None) -> bool:
+    """A tokenizer whose files were never downloaded loads without complaint, and then knows no words."""
+    from huggingface_hub import try_to_load_from_cache
+
+    files = getattr(loaded, "vocab_files_names", {}).values()
+    cached = {file: try_to_load_from_cache(name, file, revision=revision) for file in files}
+    whole = isinstance(cached.pop("tokenizer.json", None), str)
+    return not files or whole or (bool(cached) and all(isinstance(path, str) for path in cached.values()))
 
 
 @cache
@@ -96,20 +113,23 @@ def exact_revision(name: str, revision: str | None) -> str:
         return hashlib.sha1(repr(files).encode()).hexdigest()
     if re.fullmatch(r"[0-9a-f]{40}", revision := revision or REVISIONS.get(name, "main")):
         return revision
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     with _fetching(name):
-        return Path(hf_hub_download(name, "config.json", revision=revision)).parent.name
+        cached = try_to_load_from_cache(name, "config.json", revision=revision)
+        path = cached if isinstance(cached, str) else hf_hub_download(name, "config.json", revision=revision)
+    return Path(path).parent.name
 
 
 class Network:
     """The extractor sets `device` and `precision`."""
 
     device, precision = "auto", "auto"
-    memo: Path | None = None  # training comes back to every keyframe, so it keeps the networks' outputs here
+    memo = False  # training sets this, to keep the network's outputs in the cache
 
-    def __init__(self, model: str, revision: str | None = None) -> None:
-        self.model, self._revision = model, revision
+    def __init__(self, model: str | Path, revision: str | None = None) -> None:
+        """`model` is a name on the hub, or a folder."""
+        self.model, self._revision = str(model), revision
 
     @cached_property
     def revision(self) -> str:
@@ -126,15 +146,11 @@ class Network:
         """(rows, columns, D) patch features, in half precision."""
         import torch
 
-        key = hashlib.sha256(f"{self.model} {self.revision} {rgb.shape}".encode() + rgb.tobytes()).hexdigest()
-        path = self.memo and self.memo / f"{key[:32]}.safetensors"
-        if path and (kept := read_arrays(path)):
-            return kept["tokens"]
-        with torch.inference_mode():
-            tokens = self._forward(rgb).half().cpu().numpy()
-        if path:
-            write_arrays(path, {"tokens": tokens})
-        return tokens
+        @torch.inference_mode()
+        def run(rgb: np.ndarray) -> dict[str, np.ndarray]:
+            return {"tokens": self._forward(rgb).half().cpu().numpy()}
+
+        return (memoised(f"{self.model} {self.revision} {rgb.shape}", rgb, run) if self.memo else run(rgb))["tokens"]
 
     def _forward(self, rgb: np.ndarray) -> Any:
         raise NotImplementedError
@@ -171,11 +187,18 @@ class OwlVit(Network):
         )
 
 
+def tokenised(tokenizer: Any, prompts: tuple[str, ...], network: Any) -> Any:
+    """One padded row of word pieces for each prompt."""
+    most = network.config.text_config.max_position_embeddings
+    for prompt in prompts:
+        if len(tokenizer(prompt)["input_ids"]) > most:
+            raise ValueError(f"the prompt {reprlib.repr(prompt)} is too long: the most is {most - 2} word pieces")
+    return tokenizer(list(prompts), padding="max_length", max_length=most, return_tensors="pt")
+
+
 @cache
 def _queries(network: Any, model: str, revision: str | None, prompts: tuple[str, ...]) -> Any:
-    words = pretrained("AutoTokenizer", model, revision)(list(prompts), padding="max_length", return_tensors="pt")
-    if words["input_ids"].shape[1] > (most := network.config.text_config.max_position_embeddings):
-        raise ValueError(f"a prompt is too long: {model} reads at most {most - 2} word pieces")
+    words = tokenised(pretrained("AutoTokenizer", model, revision), prompts, network)
     return network.owlvit.text_projection(network.owlvit.text_model(**words.to(network.device)).pooler_output)[None]
 
 

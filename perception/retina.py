@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 DECAY = 0.106  # alpha
 HALF_RESOLUTION_DEG = 2.3  # e2
 LEAST_THRESHOLD = 1 / 64  # CT0
+LEARNED_CYCLES = 48.0  # the detail, across the picture's mean side, that a learned map is taken to rest on
 WHOLE = 256  # a blending weight of 1
 
 

@@ -7,16 +7,15 @@ from functools import lru_cache
 import numpy as np
 from numba import njit
 
+from observer.perception.features.extractor import LAYER
+from observer.perception.features.readout import SMEAR_TICKS
+from observer.perception.features.regions import REGION
 from observer.perception.fovea import foveal_features
 from observer.perception.gate import Gate
-from observer.perception.geometry import Geometry
+from observer.perception.geometry import TICK_MS, Geometry
 from observer.perception.percept import THING, Percept
-from observer.perception.readout import SMEAR_TICKS
-from observer.perception.regions import REGION
 from observer.perception.retina import visibility
-from observer.perception.scan import TICK_MS
 
-LAYER = "layer/"
 LEAST_SPREAD_DEG = 0.45  # people, and trackers, are no more exact than this
 
 
@@ -84,17 +83,17 @@ class Window:
         time_ms: np.ndarray,
         gaze_deg: np.ndarray,
         looked_index: np.ndarray,
-        luck: Callable[[np.ndarray], np.ndarray],
+        gate_noise: Callable[[np.ndarray], np.ndarray],
         maps: bool = True,
     ) -> Percept:
         """Ticks `index` seen from `gaze_deg`, with things moved on to `time_ms`. `looked_index` is the last look's.
 
-        `luck` gives a uniform number for each of (viewers, slots) tracks.
+        `gate_noise` gives a uniform number for each of (viewers, slots) tracks.
         """
         _, detected, recognised = self.chances(index, gaze_deg)
         ages_s = np.minimum(time_ms - (index + self.first_tick) * TICK_MS, 2 * TICK_MS) / 1000
         things = np.zeros((len(index), self.slots), THING)
-        _admit(self.things, index, ages_s, luck(self._optics[5, index]), detected, recognised, things)
+        _admit(self.things, index, ages_s, gate_noise(self._optics[5, index]), detected, recognised, things)
         cells = np.minimum(gaze_deg[:, ::-1] / self.size_deg[::-1] * self.grid, np.subtract(self.grid, 1)).astype(
             np.int64
         )
@@ -135,7 +134,7 @@ def _admit(
     present: np.ndarray,
     index: np.ndarray,
     ages_s: np.ndarray,
-    luck: np.ndarray,
+    gate_noise: np.ndarray,
     detected: np.ndarray,
     recognised: np.ndarray,
     things: np.ndarray,
@@ -146,9 +145,9 @@ def _admit(
         for slot in range(present.shape[1]):
             things[v, slot]["track"] = things[v, slot]["label"] = -1
             source = present[index[v], slot]
-            if source["track"] < 0 or luck[v, slot] > detected[v, slot]:
+            if source["track"] < 0 or gate_noise[v, slot] > detected[v, slot]:
                 continue
-            known = luck[v, slot] <= recognised[v, slot]
+            known = gate_noise[v, slot] <= recognised[v, slot]
             if known:
                 things[v, count] = source
             thing = things[v, count]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Annotated
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from observer.motor.state import EyeState
 from observer.perception.percept import Percept
 from observer.policies.blobs import blobs, shares
 from observer.policies.history import History
+from observer.support.schema import Setting, validated
 
 Terms = dict[str, np.ndarray]
 LEAD_S = 0.15  # a saccade is aimed where a moving thing will be
@@ -22,12 +24,13 @@ def lifted(values: np.ndarray, background: float = 1.0) -> np.ndarray:
     return cv2.log(total, total).reshape(values.shape)  # four times as fast as NumPy's
 
 
+@validated
 @dataclass(frozen=True)
 class Layers:
     """One term for each of some gated layers: bottom-up saliency, or a map made elsewhere."""
 
-    names: Sequence[str]
-    background: float = 1.0
+    names: Annotated[Sequence[str], Setting("of the layers")]
+    background: Annotated[float, Setting("added to each before its logarithm", 0, above=True)] = 1.0
 
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> Terms:
         if missing := [name for name in self.names if name not in percept.maps]:
@@ -35,11 +38,12 @@ class Layers:
         return {name: lifted(percept.maps[name], self.background) for name in self.names}
 
 
+@validated
 @dataclass(frozen=True)
 class Semantics:
     """Recognised regions, by how well they match the text prompts. Nothing in it was trained on gaze."""
 
-    even_score: float = 0.05  # a region with this score draws as many looks as the whole background
+    even_score: Annotated[float, Setting("draws as many looks as the whole background", 0, above=True)] = 0.05
 
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
         things = percept.things
@@ -83,15 +87,13 @@ class Visits:
         return lifted(blobs(percept, places_deg, self.trace.width_deg, 1000 * self.trace.heights(ages_ms)))
 
 
+@validated
 @dataclass(frozen=True)
 class Centre:
-    """A Gaussian whose SD is `spread` of the picture's width and of its height.
+    """The centre bias: a Gaussian, which in a pan moves towards the side where new things come in."""
 
-    In a pan it moves by up to `lead` of the picture, towards the side where new things come in.
-    """
-
-    spread: float = 0.25
-    lead: float = 0.0
+    spread: Annotated[float, Setting("its SD, as a share of each side of the picture", 0, above=True)] = 0.25
+    lead: Annotated[float, Setting("the most that it moves, as a share of the picture")] = 0.0
 
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
         def along(cells: int, pan: str) -> np.ndarray:

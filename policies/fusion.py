@@ -17,12 +17,12 @@ class Product:
     def __init__(
         self, terms: dict[str, Terms], weights: Mapping[str, np.ndarray], strengths: Strengths, shape: tuple[int, ...]
     ) -> None:
-        self.guidance, self._cues = np.zeros(shape, np.float32), list(weights)
+        self.priority, self._cues = np.zeros(shape, np.float32), list(weights)
         self._parts = []
         for cue, own in terms.items():
             for name, values in own.items():
                 gains = weights[cue] * strengths.get(cue, {}).get(name, 1.0)
-                self._parts.append((cue, values, gains, _add(self.guidance, values, gains)))
+                self._parts.append((cue, values, gains, _add(self.priority, values, gains)))
 
     def contributions(self, cells: np.ndarray) -> dict[str, np.ndarray]:
         """`cells` is each viewer's flat index into the grid."""
@@ -41,11 +41,11 @@ class Mixture:
         self._cues, self.densities, self._weights = list(weights), {}, weights
         total = np.full(shape, 1e-20, np.float32)
         for cue, own in terms.items():
-            logits = Product({cue: own}, {cue: np.ones(shape[0])}, strengths, shape).guidance
+            logits = Product({cue: own}, {cue: np.ones(shape[0])}, strengths, shape).priority
             density = np.exp(np.maximum(logits - logits.max((1, 2), keepdims=True), np.float32(-40)))
             self.densities[cue] = np.divide(density, density.sum((1, 2), keepdims=True), out=density)
             _add(total, density, weights[cue])
-        self.guidance = np.log(total, out=total)
+        self.priority = np.log(total, out=total)
 
     def contributions(self, cells: np.ndarray) -> dict[str, np.ndarray]:
         masses = {cue: np.zeros(len(cells)) for cue in self._cues}

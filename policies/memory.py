@@ -1,6 +1,7 @@
 """A small memory of things that passed the gate, which can draw the eye back to one that it cannot now resolve."""
 
 import math
+from typing import Annotated, Literal
 
 import numpy as np
 from numba import njit
@@ -11,9 +12,9 @@ from observer.perception.percept import Percept
 from observer.policies.blobs import shares
 from observer.policies.cues import Semantics, lifted
 from observer.policies.history import History
+from observer.support.schema import Setting, validated
 
-CONTROLS = ("none", "everything", "most_recent", "random", "random_boxes")
-KINDS = ("selective", *CONTROLS)
+Control = Literal["none", "everything", "most_recent", "random", "random_boxes"]
 HELD = np.dtype(
     [
         ("track", "f4"),  # -1 in an empty slot
@@ -29,6 +30,7 @@ LEAST_WORTH, FOVEATED_WORTH = 0.05, 0.25
 GONE_AFTER_DECAYS = 5.0  # by when less than 1% of a trace is left
 
 
+@validated
 class Memory:
     """A cue. It holds the `capacity` things of greatest worth × exp(-staleness / `decay_ms`).
 
@@ -41,13 +43,12 @@ class Memory:
     - `random_boxes` holds what `selective` does, but puts each box at a random place in the picture.
     """
 
-    def __init__(self, kind: str = "selective", capacity: int = 4, decay_ms: float = 4000.0) -> None:
-        if kind not in KINDS:
-            raise ValueError(f"the memory's kind must be one of {', '.join(KINDS)}, not {kind!r}")
-        if isinstance(capacity, bool) or not (isinstance(capacity, int) and 1 <= capacity <= MOST_SLOTS):
-            raise ValueError(f"the memory's capacity must be a whole number from 1 to {MOST_SLOTS}, not {capacity!r}")
-        if not (isinstance(decay_ms, int | float) and 0 < decay_ms < math.inf):
-            raise ValueError(f"the memory's decay_ms must be a number above 0, not {decay_ms!r}")
+    def __init__(
+        self,
+        kind: Annotated[Literal["selective"] | Control, Setting("the memory itself, or a control")] = "selective",
+        capacity: Annotated[int, Setting("how many things it holds", 1, MOST_SLOTS)] = 4,
+        decay_ms: Annotated[float, Setting("the time constant of staleness", 0, above=True)] = 4000.0,
+    ) -> None:
         self.kind, self.decay_ms = kind, float(decay_ms)
         self.capacity = {"none": 0, "everything": MOST_SLOTS, "most_recent": 1}.get(kind, capacity)
 

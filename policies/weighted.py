@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from observer.motor.aiming import DRAWS, Aim
 from observer.motor.draws import Viewers
 from observer.motor.eyes import Motor
-from observer.motor.state import EyeState, Rule, Rules
+from observer.motor.state import LARGEST, EyeState, Rule, Rules
 from observer.perception.percept import Percept
 from observer.policies.cues import Layers, Terms
-from observer.policies.fusion import FUSIONS, Mixture, Product, Strengths
+from observer.policies.fusion import FUSIONS, Mixture, Product
 from observer.policies.history import History
 from observer.policies.protocol import Choice, Cue
+from observer.support.schema import Setting, checked, unknown_key, validated
 
 
 @dataclass(frozen=True)
@@ -27,36 +28,50 @@ class Deliberation:
     aim: Aim
 
 
+@validated
+@dataclass(frozen=True)
+class Roaming:
+    """Spells in which every weight is scaled down, once the viewer has settled into a shot."""
+
+    share: Annotated[float, Setting("of the time", 0, LARGEST)] = 0.0
+    factor: Annotated[float, Setting("on every weight", 0, LARGEST)] = 1.0
+    spell_ms: Annotated[float, Setting("how long a spell lasts", 0, LARGEST)] = 1000.0
+
+
+Weights = Mapping[str, Annotated[float, Setting("", 0, LARGEST)]]
+Spreads = Mapping[str, Annotated[float, Setting("", 0, 5)]]
+ByCue = Mapping[str, Rule] | None
+
+
+@validated
 class WeightedPolicy:
     """A cue's weight is `weights[cue]` × exp(`modulation[cue]` on the state) × the viewer's own factor.
 
-    `strengths` weigh a cue's terms against each other, and `spread` is the SD of the viewers' log factors. A weight
-    with no cue of its name reads the map of that name. Each of `states` is a callable `(percept, eye) -> features`
-    that adds to what modulation can use; like a cue, it may have `reset(viewers)`. `roaming` scales every weight by
-    `factor` for a `share` of the time, in spells of `spell_ms`, once the viewer has settled into a shot. It is also
-    a state feature.
+    A weight with no cue of its name reads the map of that name. Each of `states` is a callable
+    `(percept, eye) -> features` that adds to what modulation can use; like a cue, it may have `reset(viewers)`.
     """
 
     def __init__(
         self,
         cues: Mapping[str, Cue],
-        weights: Mapping[str, float],
-        strengths: Strengths | None = None,
-        modulation: Mapping[str, Rule] | None = None,
-        spread: Mapping[str, float] | None = None,
+        weights: Annotated[Weights, Setting("of each cue; 0 switches it off", fitted=True)],
+        strengths: Annotated[ByCue, Setting("of a cue's terms against each other", fitted=True)] = None,
+        modulation: Annotated[ByCue, Setting("a rule for each cue's log weight", fitted=True, rule=True)] = None,
+        spread: Annotated[Spreads | None, Setting("the SD of the viewers' own log factors", fitted=True)] = None,
         states: Mapping[str, Any] | None = None,
-        fusion: str = "product",
-        state_dependent: bool = True,
-        motor_prior: bool = True,
-        anchored: bool = True,
-        wiped_by_cuts: bool = True,
-        roaming: Mapping[str, float] | None = None,
+        fusion: Annotated[Literal["product", "mixture"], Setting("how the cues are put together")] = "product",
+        state_dependent: Annotated[bool, Setting("false leaves out the modulation")] = True,
+        motor_prior: Annotated[bool, Setting("false leaves out the saccade prior")] = True,
+        anchored: Annotated[bool, Setting("remembered places move with their things")] = True,
+        wiped_by_cuts: Annotated[bool, Setting("a cut wipes the history")] = True,
+        roaming: Annotated[Roaming | None, Setting("spells of weak weights")] = None,
     ) -> None:
-        if fusion not in FUSIONS:
-            raise ValueError(f"policy.fusion must be one of {', '.join(FUSIONS)}, not {fusion!r}")
         if unweighted := set(cues) - set(weights):
             raise ValueError(f"the cue {min(unweighted)!r} has no weight; add +policy.weights.{min(unweighted)}=1")
-        self.roaming = {"share": 0.0, "factor": 1.0, "spell_ms": 1000.0, **(roaming or {})}
+        for part, by_cue in {"strengths": strengths, "modulation": modulation, "spread": spread}.items():
+            if misspelt := set(by_cue or ()) - set(weights):
+                raise unknown_key(f"policy.{part}.{min(misspelt)}", [f"policy.{part}.{cue}" for cue in weights])
+        self.roaming: Roaming = checked("roaming", Roaming, roaming or {})
         self.cues = {name: cues[name] if name in cues else Layers([name]) for name in weights}
         self.weights, self.strengths, self.spread, self.states = weights, strengths or {}, spread or {}, states or {}
         self.modulation = {cue: (modulation or {}).get(cue, {}) if state_dependent else {} for cue in weights}
@@ -82,12 +97,12 @@ class WeightedPolicy:
             features = features | state(percept, eye)
         features["roaming"] = self._roams(eye) * features["settled"]
         weights = self._own_weights[eye.rows] * np.exp(self._rules(features))
-        weights *= (self.roaming["factor"] ** features["roaming"])[:, None]
+        weights *= (self.roaming.factor ** features["roaming"])[:, None]
         terms = {cue: self._terms(cue, percept, eye) for cue, weight in self.weights.items() if weight}
         by_cue = dict(zip(self.weights, np.ascontiguousarray(weights.T), strict=True))
         fused = FUSIONS[self.fusion](terms, by_cue, self.strengths, (len(eye.rows), *percept.grid))
         coefficients = self.prior.coefficients(features, self._longer[eye.rows]) * np.float32(self.motor_prior)
-        return Deliberation(terms, features, fused, Aim(fused.guidance, coefficients, eye))
+        return Deliberation(terms, features, fused, Aim(fused.priority, coefficients, eye))
 
     def aim(self, percept: Percept, eye: EyeState) -> Aim:
         return self.deliberate(percept, eye).aim
@@ -98,11 +113,11 @@ class WeightedPolicy:
         return Choice(targets_deg, made.fused.contributions(percept.cells(targets_deg)))
 
     def _roams(self, eye: EyeState) -> np.ndarray | bool:
-        if not self.roaming["share"]:
+        if not self.roaming.share:
             return False
-        spells = eye.time_ms / max(self.roaming["spell_ms"], 1)
-        luck = self.viewers.lasting("roaming", eye.rows, np.zeros((len(eye.rows), 1)), spells)
-        return luck[:, 0] - self._roaming[eye.rows] < self.roaming["share"]
+        spells = eye.time_ms / max(self.roaming.spell_ms, 1)
+        draws = self.viewers.lasting("roaming", eye.rows, np.zeros((len(eye.rows), 1)), spells)
+        return draws[:, 0] - self._roaming[eye.rows] < self.roaming.share
 
     def _terms(self, cue: str, percept: Percept, eye: EyeState) -> Terms:
         made = self.cues[cue](percept, eye, self.history)

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import settings
 
 import observer
 from observer.cli import main
@@ -15,6 +16,8 @@ from observer.evaluation.corpus import Corpus, write_corpus
 from observer.perception.networks import Proposals
 
 DATA = Path(os.environ.get("OBSERVER_DATA", Path(__file__).parents[2] / "shared"))
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -73,9 +76,9 @@ def open_page():
 
 @pytest.fixture(scope="session")
 def write_video():
-    def write(path, pictures, fps=10, codec="ffv1", pix_fmt="bgr0", times_ms=None, options=None, tag=None):
+    def write(path, pictures, fps=10, codec="ffv1", pix_fmt="bgr0", times_ms=None, options=None, tag=None, layout=None):
         """RGB pictures or ready frames as a file, lossless by default. `tag` may change the stream first."""
-        with av.open(f"file:{path}", "w") as container:
+        with av.open(f"file:{path}", "w", container_options=layout) as container:
             for index, picture in enumerate(pictures):
                 frame = picture if isinstance(picture, av.VideoFrame) else av.VideoFrame.from_ndarray(picture)
                 if index == 0:

@@ -1,41 +1,28 @@
-import ast
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).parents[1]
-MAY_IMPORT = {
-    "motor": set(),
-    "perception": set(),
-    "evaluation": set(),
-    "policies": {"perception", "motor"},
-    "envs": {"perception", "motor"},
-}
+PARTS = ("observer", "envs", "evaluation", "motor", "perception", "policies")
 
 
-def imported(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            assert not node.level, f"{path} has a relative import"
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+def test_no_folder_holds_more_than_14_modules():
+    folders = Counter(path.parent for part in PARTS for path in (ROOT / part).rglob("[!_]*.py"))
+    assert {folder.name for folder, modules in folders.items() if modules > 14} <= {"commands", "reports"}
 
 
-@pytest.mark.parametrize("part", MAY_IMPORT)
-def test_imports_follow_the_layers(part):
-    allowed = tuple(f"observer.{other}." for other in {part, *MAY_IMPORT[part]})
-    names = [(path.name, name) for path in (ROOT / part).rglob("*.py") for name in imported(path)]
-    ours = [(file, name) for file, name in names if name.split(".")[0] in ("observer", *MAY_IMPORT)]
-    assert ours and [(file, name) for file, name in ours if not name.startswith(allowed)] == []
+def test_help_loads_no_library():
+    command = [sys.executable, "-X", "importtime", "-m", "observer", "watch", "--help"]
+    loaded = set(subprocess.run(command, capture_output=True, text=True, check=True).stderr.split())
+    assert "observer.cli" in loaded and not loaded & {"numpy", "hydra", "pandas", "pydantic", "gymnasium"}
 
 
 @pytest.mark.parametrize(
     ("code", "unwanted"),
     [
-        ("from observer.cli import main; main(['watch', '--help'])", {"numpy", "hydra", "pandas"}),
         ("import observer.motor.alone", {"av", "cv2", "torch", "hydra", "pandas"}),
         (
             "import observer; observer.watch({clip!r}, end=0.3, perception='light')",

@@ -9,17 +9,17 @@ import pytest
 from scipy.stats import chi2
 
 import observer
-from observer.clips import Clip, viewing_of
 from observer.envs import viewing as world
 from observer.envs.viewing import Viewing
 from observer.evaluation.scanpaths import Scanpaths
-from observer.loop import simulate
+from observer.fitting.dataset import RecordedClip
+from observer.fitting.scoring import predict
 from observer.motor.draws import Viewers
+from observer.perception.features.regions import REGION
 from observer.perception.geometry import geometry_of
-from observer.perception.regions import REGION
-from observer.perception.stimulus import Stimulus
-from observer.scoring import predict
-from observer.screenings import Screening
+from observer.perception.video.stimulus import Stimulus
+from observer.simulation.clips import Clip, viewing_of
+from observer.simulation.loop import simulate
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def perceived(shown, model, **far_thing):
     evidence.window = lambda number: evidence.window_of(arrays, 0)
     viewing, rows = Viewing(evidence, model.motor, Viewers.of(16)), np.arange(16)
     viewing.reset(rows)
-    viewing.hold(rows, np.tile([5.0, 6.0], (16, 1)), np.full(16, 1000.0), 0 * rows)
+    viewing.force(rows, np.tile([5.0, 6.0], (16, 1)), np.full(16, 1000.0), 0 * rows)
     percept, eye = viewing.perceive(rows)
     held = [getattr(part, field.name) for part in (percept, eye) for field in fields(part) if field.name != "frames"]
     flat = [each for value in held for each in (value.values() if isinstance(value, dict) else [value])]
@@ -84,7 +84,7 @@ def test_one_density(shown, viewer):
     xy_deg = np.stack([np.broadcast_to(start_deg, places_deg.shape), places_deg], 1)
     onsets_ms, durations_ms = np.tile([0, 850], len(trials)), np.tile([800, 200], len(trials))
     humans = Scanpaths.from_arrays(trials.repeat(2), onsets_ms, durations_ms, xy_deg, shown.geometry.size_deg, 4000)
-    chances = 2 ** predict(Screening(shown, "g", humans, None, True), model, histories=1).bits_over_uniform / len(
+    chances = 2 ** predict(RecordedClip(shown, "g", humans, None, True), model, histories=1).bits_over_uniform / len(
         trials
     )
     assert chances.sum() == pytest.approx(1, abs=0.02)
@@ -93,10 +93,10 @@ def test_one_density(shown, viewer):
     policy.reset(viewing.viewers, model.motor)
     for rows in viewing.batches(np.ones(count, bool)):
         viewing.reset(rows)
-        viewing.hold(rows, np.tile(start_deg, (len(rows), 1)), np.zeros(len(rows)), 0 * rows)
-        viewing.time_ms[rows] = 750
+        viewing.force(rows, np.tile(start_deg, (len(rows), 1)), np.zeros(len(rows)), 0 * rows)
+        viewing.eyes.stay(rows, np.full(len(rows), 800.0), early_ms=50)
         viewing.step(rows, policy.act(*viewing.perceive(rows)).targets_deg)
-    landed = viewing.eyes.eyes["start_deg"]
+    landed = viewing.eyes.read("start_deg")
     counts = np.histogram2d(*landed.T, (16, 9), [(0, 30), (0, 16.875)])[0]
     expected = count * chances.to_numpy().reshape(16, 5, 9, 5).sum((1, 3)) / chances.sum()
     enough = expected > 5

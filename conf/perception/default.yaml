@@ -1,4 +1,4 @@
-_target_: observer.perception.extractor.Extractor
+_target_: observer.perception.features.extractor.Extractor
 keyframe_ms: 500       # the networks also run after each cut
 regions: 48            # kept from each keyframe
 least_score: 0.1       # for a region to be named
@@ -7,7 +7,7 @@ prompts: [a human face, a person, text, an animal, a ball, a vehicle]
 flow:
   _target_: observer.perception.flow.DisFlow
 saliency:
-  _target_: observer.perception.saliency.Saliency
+  _target_: observer.perception.features.saliency.Saliency
 detector:
   _target_: observer.perception.networks.OwlVit
   model: google/owlvit-base-patch32
@@ -15,5 +15,5 @@ encoder:
   _target_: observer.perception.networks.PatchEncoder
   model: facebook/dinov2-small
 readout:
-  _target_: observer.perception.readout.Readout
+  _target_: observer.perception.features.readout.Readout
   path: null           # a file from `observer train`; null is the shipped one

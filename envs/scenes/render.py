@@ -1,7 +1,6 @@
 """Turns a script into frames and video."""
 
 import hashlib
-import uuid
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from observer.envs.scenes import people, props, sets
 from observer.envs.scenes.false_belief import false_belief
 from observer.envs.scenes.pen import Pen
 from observer.envs.scenes.script import TABLE_Y, Script, Shot
+from observer.support.files import written_whole
 
 X264 = "scenecut=0:bframes=0:threads=1:colormatrix=smpte170m"  # the matrix that OpenCV converts with
 
@@ -57,21 +57,19 @@ def export(script: Script, path: str | Path) -> Path:
     same pixels in both.
     """
     path = Path(path)
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     options = {"qp": "20", "preset": "superfast", "forced-idr": "1", "x264-params": X264}
-    try:
-        with av.open(str(partial), "w", format="mp4", options={"movflags": "+faststart"}) as container:
-            stream = container.add_stream("libx264", rate=script.fps, options=options)
-            stream.width, stream.height, stream.pix_fmt = script.width_px, script.height_px, "yuv420p"
-            for time_ms, image in zip(script.times_ms, frames(script), strict=True):
-                frame = av.VideoFrame.from_ndarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
-                if time_ms in script.cuts_ms:
-                    frame.pict_type = av.video.frame.PictureType.I
-                container.mux(stream.encode(frame))
-            container.mux(stream.encode())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with (
+        written_whole(path) as partial,
+        av.open(str(partial), "w", format="mp4", options={"movflags": "+faststart"}) as container,
+    ):
+        stream = container.add_stream("libx264", rate=script.fps, options=options)
+        stream.width, stream.height, stream.pix_fmt = script.width_px, script.height_px, "yuv420p"
+        for time_ms, image in zip(script.times_ms, frames(script), strict=True):
+            frame = av.VideoFrame.from_ndarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
+            if time_ms in script.cuts_ms:
+                frame.pict_type = av.video.frame.PictureType.I
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
     return path
 
 
@@ -80,6 +78,5 @@ def builtin_clip(folder: str | Path) -> Path:
     source = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
     path = Path(folder) / f"scene-{hashlib.sha256(source).hexdigest()[:12]}" / "scene.mp4"
     if not path.is_file():
-        path.parent.mkdir(parents=True, exist_ok=True)
         export(false_belief(), path)
     return path

@@ -1,4 +1,4 @@
-"""One clip's figures for each cut of its viewers."""
+"""One clip's figures for each halving of its viewers."""
 
 import zlib
 from dataclasses import replace
@@ -11,9 +11,9 @@ from observer.evaluation.comparison.places import Grid, OtherScenes
 from observer.evaluation.event_rule import apply_event_rule
 from observer.evaluation.likeness import Behaviour, Reference, log2_deg, mean
 from observer.evaluation.measures import recurrence
-from observer.evaluation.measures.audience import kernel_density, mixed
 from observer.evaluation.measures.centre_bias import STANDARD
 from observer.evaluation.measures.classifier import Trials
+from observer.evaluation.measures.density import kernel_density, mixed
 from observer.evaluation.measures.dispersion import viewer_dispersion_deg
 from observer.evaluation.measures.multimatch import DIMENSIONS, multimatch
 from observer.evaluation.measures.scanmatch import scanmatch
@@ -22,12 +22,12 @@ from observer.evaluation.scanpaths import Scanpaths
 
 # Each is scored against one half of the humans, but the last: the whole candidate against them all.
 CANDIDATE, HUMANS, CENTRE, ALL_VIEWERS = ROLES = ("candidate", "humans", "centre_bias", "all_viewers")
-MOST_PAIRS = 1024  # of scanpaths, for one cut of one clip
+MOST_PAIRS = 1024  # of scanpaths, for one halving of one clip
 PAIR_NAMES = [*(f"multimatch_{name}" for name in DIMENSIONS), "scanmatch"]
 BASELINE_FIXATION_MS, BASELINE_SHAPE, BASELINE_SACCADE_MS = 280.0, 4.0, 40.0
 
 
-class Cut(NamedTuple):
+class Halving(NamedTuple):
     reference: np.ndarray  # trials of the humans
     scored: dict[str, np.ndarray]  # trials of each role's own side
 
@@ -44,34 +44,37 @@ class Clip:
     """Both sides have passed the event rule, every trial holds gaze, and both or neither have events."""
 
     def __init__(
-        self, name: str, group: str, candidate: Scanpaths, humans: Scanpaths, others: OtherScenes,
-        cuts: int, slice_ms: float, seed: int,
+        self, name: str, group: str, candidate: Scanpaths, humans: Scanpaths, others: OtherScenes | None,
+        halvings: int, slice_ms: float, seed: int,
     ) -> None:  # fmt: skip
         self.name, self.group = name, group
         candidate = replace(candidate, clip_ms=humans.clip_ms)
-        self.cuts = [_cut(candidate.viewers, humans.viewers, f"{seed}/{k}") for k in range(cuts)]
-        self.cuts.append(Cut(np.arange(humans.n_trials), {ALL_VIEWERS: np.arange(candidate.n_trials)}))
+        self.halvings = [_halving(candidate.viewers, humans.viewers, f"{seed}/{k}") for k in range(halvings)]
+        self.halvings.append(Halving(np.arange(humans.n_trials), {ALL_VIEWERS: np.arange(candidate.n_trials)}))
         baseline = centre_audience(humans, np.random.default_rng([seed, zlib.crc32(name.encode())]))
         self.paths = {CANDIDATE: candidate, HUMANS: humans, CENTRE: baseline}
-        self._grid, self._fitted = Grid(humans.size_deg, slice_ms, others, group), others.centre(group)
-        self._by_path = self._scanpath_figures() if humans.events else {}
+        self._grid = Grid(humans.size_deg, slice_ms, others, group) if others else None
+        self._fitted = others.centre(group) if others else None
+        self._by_path = self._scanpath_figures() if humans.events and others else {}
 
     def score(self, k: int) -> dict[str, Scored]:
-        """Cut k, by role."""
-        cut = self.cuts[k]
-        reference = Reference(self.paths[HUMANS].take(cut.reference))
+        """Halving k, by role."""
+        halving = self.halvings[k]
+        reference = Reference(self.paths[HUMANS].take(halving.reference))
         people = reference.humans
         their_samples, their_trials = samples_of(people.features), _trial_features(people, people)
         fitted_bits = mean(np.log2(self._fitted.over_uniform(reference.looks_share))) if self._fitted else np.nan
-        scores = {role: reference.score(self.paths[_side(role)].take(trials)) for role, trials in cut.scored.items()}
+        scores = {
+            role: reference.score(self.paths[_side(role)].take(trials)) for role, trials in halving.scored.items()
+        }
         gaze = {role: None if role == CENTRE else score.simulated.gaze for role, score in scores.items()}
-        by_map, scored = self._grid.scores(people.gaze, gaze), {}
+        by_map, scored = self._grid.scores(people.gaze, gaze) if self._grid else {}, {}
         for role, score in scores.items():
             own, figures = score.simulated, score.figures()
             if role == CENTRE:  # its own density, which predicts better than a few draws from it
                 figures |= {"audience_bits": 0.0, "audience_bits_over_uniform": reference.centre_bits_over_uniform}
             samples = samples_of(own.features)
-            figures |= distances_of(samples, their_samples) | by_map[role] | self._by_path.get((k, role), {})
+            figures |= distances_of(samples, their_samples) | by_map.get(role, {}) | self._by_path.get((k, role), {})
             figures |= {
                 "audience_bits_over_fitted_centre": figures["audience_bits_over_uniform"] - fitted_bits,
                 "median_duration_ms": _median(2**own.log2_duration),
@@ -90,21 +93,25 @@ class Clip:
         return scored
 
     def _scanpath_figures(self) -> dict[tuple[int, str], dict[str, float]]:
-        """For all cuts at once, since they share most of their pairs of paths."""
+        """For all halvings at once, since they share most of their pairs of paths."""
         humans, found = self.paths[HUMANS], {}
         their_rows = _rows(humans, humans)
         for side, paths in self.paths.items():
-            uses = [(k, role) for k, cut in enumerate(self.cuts) for role in cut.scored if _side(role) == side]
+            uses = [
+                (k, role) for k, halving in enumerate(self.halvings) for role in halving.scored if _side(role) == side
+            ]
             if not uses:
                 continue
-            wanted = [_pairs(self.cuts[k].scored[role], self.cuts[k].reference, humans.n_trials) for k, role in uses]
+            wanted = [
+                _pairs(self.halvings[k].scored[role], self.halvings[k].reference, humans.n_trials) for k, role in uses
+            ]
             codes, rows = np.unique(np.concatenate(wanted)), _rows(paths, humans)
             pairs = rows[codes // humans.n_trials].reshape(-1, 2), their_rows[codes % humans.n_trials].reshape(-1, 2)
             alike = np.column_stack([multimatch(paths, humans, *pairs), scanmatch(paths, humans, *pairs)])
             alike = alike.reshape(len(codes), -1, len(PAIR_NAMES))
             recurs = recurrence.recurrence(paths, rows.reshape(-1, 2)).reshape(paths.n_trials, rows.shape[1], -1)
             for (k, role), own in zip(uses, wanted, strict=True):
-                columns = [*alike[np.searchsorted(codes, own)].T, *recurs[self.cuts[k].scored[role]].T]
+                columns = [*alike[np.searchsorted(codes, own)].T, *recurs[self.halvings[k].scored[role]].T]
                 found[k, role] = dict(zip([*PAIR_NAMES, *recurrence.NAMES], map(mean, columns), strict=True))
         return found
 
@@ -113,7 +120,7 @@ def _side(role: str) -> str:
     return CANDIDATE if role == ALL_VIEWERS else role
 
 
-def _cut(candidates: np.ndarray, humans: np.ndarray, seed: str) -> Cut:
+def _halving(candidates: np.ndarray, humans: np.ndarray, seed: str) -> Halving:
     """Half of the people are the reference; the rest, and as many of the candidate, are scored against them.
 
     Viewers are ordered by name and seed alone, so a person falls on the same side in every clip that all saw.
@@ -127,7 +134,7 @@ def _cut(candidates: np.ndarray, humans: np.ndarray, seed: str) -> Cut:
     own = sorted(range(len(candidates)), key=lambda trial: (same[trial], rank[candidates[trial]]))
     n = min(len(own), len(rest) or len(own))
     scored = {CANDIDATE: own[:n], HUMANS: rest[:n], CENTRE: rest[:n] or [0]}
-    return Cut(np.flatnonzero(is_reference), {role: np.sort(trials) for role, trials in scored.items() if trials})
+    return Halving(np.flatnonzero(is_reference), {role: np.sort(trials) for role, trials in scored.items() if trials})
 
 
 def centre_audience(like: Scanpaths, rng: np.random.Generator) -> Scanpaths:

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from observer.evaluation.measures import maps
-from observer.evaluation.measures.audience import KERNEL_DEG, MOMENT_MS
 from observer.evaluation.measures.centre_bias import (
     STANDARD,
     UNIFORM_SHARE,
@@ -14,6 +13,7 @@ from observer.evaluation.measures.centre_bias import (
     centre_bias_of,
     centre_variance,
 )
+from observer.evaluation.measures.density import KERNEL_DEG, MOMENT_MS
 from observer.evaluation.scanpaths import Scanpaths
 
 SMALLEST_CELL_DEG = 0.5

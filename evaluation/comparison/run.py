@@ -1,7 +1,7 @@
-"""The comparison itself: clips, then cuts of the viewers, then intervals over scene groups."""
+"""The comparison itself: clips, then halvings of the viewers, then intervals over scene groups."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -30,6 +30,7 @@ from observer.evaluation.scanpaths import Scanpaths, scanpaths_of
 
 MOST_VIEWING_HOURS = 500  # of one stimulus on one side
 UNRESOLVED, NOT_TOLD_APART = "unresolved", "no clear difference"
+Pairs = Mapping[str, tuple[Scanpaths, Scanpaths]]  # the candidate and the humans, by clip
 
 
 class Tables(NamedTuple):
@@ -49,26 +50,42 @@ def compare_corpora(
     candidate: Corpus,
     humans: Corpus,
     others: OtherScenes,
-    cuts: int = 8,
+    halvings: int = 8,
     slice_ms: float = 500,
     seed: int = 0,
     advance: Callable[[float], None] = lambda share: None,
 ) -> Tables:
-    """`advance` is told each share of the work as it is done."""
-    pairs, counts = _usable(candidate, humans)
-    groups, clips = scene_groups(humans), []
+    """Every measure, on the clips that both have. `advance` is told each share of the work as it is done."""
+    tables = compare_clips(
+        paired_clips(candidate, humans), scene_groups(humans), others, halvings, slice_ms, seed, advance
+    )
+    tables.measures["clips_left_out"] = len(humans.stimuli) - tables.measures.clips
+    return tables
+
+
+def compare_clips(
+    pairs: Pairs,
+    groups: Mapping[str, str],
+    others: OtherScenes | None = None,
+    halvings: int = 8,
+    slice_ms: float = 500,
+    seed: int = 0,
+    advance: Callable[[float], None] = lambda share: None,
+) -> Tables:
+    """Without `others`, the slow measures of maps and of whole scanpaths are left out."""
+    offered, (pairs, counts), clips = len(pairs), _usable(pairs), []
     for name, pair in pairs.items():
-        clips.append(Clip(name, groups[name], *pair, others, cuts, slice_ms, seed))
+        clips.append(Clip(name, groups[name], *pair, others, halvings, slice_ms, seed))
         advance(0.2 / len(pairs))
     group = np.unique([clip.group for clip in clips], return_inverse=True)[1]
     resamples = resampled_counts(group.max() + 1, seed)
     by_clip: dict[str, list[pd.DataFrame]] = defaultdict(list)
     overall: dict[tuple[str, str], list[np.ndarray]] = defaultdict(list)
-    for k in range(cuts + 1):
+    for k in range(halvings + 1):
         scored = []
         for clip in clips:
             scored.append(clip.score(k))
-            advance(0.8 / len(clips) / (cuts + 1))
+            advance(0.8 / len(clips) / (halvings + 1))
         for role in ROLES:
             if own := {index: roles[role] for index, roles in enumerate(scored) if role in roles}:
                 table, figures = _pooled(own, group[list(own)], resamples)
@@ -76,20 +93,20 @@ def compare_corpora(
                 for name, values in figures.items():
                     overall[role, name].append(values)
     per_clip = {role: pd.concat(tables).groupby(level=0).mean() for role, tables in by_clip.items()}
-    by_cut = {key: np.array(values) for key, values in overall.items()}
-    measures = pd.DataFrame([row for name in MEASURES if (row := _row(name, by_cut, per_clip, group))])
-    measures.insert(len(measures.columns) - 2, "clips_left_out", len(humans.stimuli) - measures.clips)
+    by_halving = {key: np.array(values) for key, values in overall.items()}
+    measures = pd.DataFrame([row for name in MEASURES if (row := _row(name, by_halving, per_clip, group))])
+    measures.insert(len(measures.columns) - 2, "clips_left_out", offered - measures.clips)
     events = [clip.paths for clip in clips if clip.paths[HUMANS].events]
     shown = {role: joined([features(paths[role]) for paths in events]) for role in (CANDIDATE, HUMANS, CENTRE)}
     distributions = pd.concat([histograms(found).assign(side=role) for role, found in shown.items()], ignore_index=True)
     return Tables(measures, _clip_table(clips, per_clip), counts, distributions if events else distributions[:0])
 
 
-def _usable(candidate: Corpus, humans: Corpus) -> tuple[dict[str, tuple[Scanpaths, Scanpaths]], pd.DataFrame]:
+def _usable(pairs: Pairs) -> tuple[Pairs, pd.DataFrame]:
     """The clips on which both sides have gaze after the event rule, and the count of all that has none."""
     counts: list[Counter[str]] = [Counter(), Counter()]
     usable = {}
-    for name, pair in paired_clips(candidate, humans).items():
+    for name, pair in pairs.items():
         kept = []
         for count, paths in zip(counts, map(apply_event_rule, pair), strict=True):
             if paths.n_trials * pair[1].clip_ms > MOST_VIEWING_HOURS * 3_600_000:
@@ -119,7 +136,7 @@ def _usable(candidate: Corpus, humans: Corpus) -> tuple[dict[str, tuple[Scanpath
 def _pooled(
     scored: dict[int, Scored], group: np.ndarray, resamples: np.ndarray
 ) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
-    """One role in one cut: its figures by clip, and each figure over all clips followed by its resamples."""
+    """One role in one halving: its figures by clip, and each figure over all clips followed by its resamples."""
     clips = list(scored.values())
     table = pd.DataFrame([clip.figures for clip in clips], index=list(scored))
     table["tell_apart_auc"] = tell_apart_auc([clip.trials for clip in clips])
@@ -138,9 +155,9 @@ def _mean_of_rows(values: np.ndarray) -> np.ndarray:
 def _row(
     name: str, figures: dict[tuple[str, str], np.ndarray], per_clip: dict[str, pd.DataFrame], group: np.ndarray
 ) -> dict[str, Any] | None:
-    """`figures` holds, for each role and measure, a row for each cut: the figure, then its resamples."""
-    measure, by_cut = MEASURES[name], {role: figures.get((role, name), np.full((1, 1), np.nan)) for role in ROLES}
-    values = {role: _mean_of_rows(found) for role, found in by_cut.items()}
+    """`figures` holds, for each role and measure, a row for each halving: the figure, then its resamples."""
+    measure, by_halving = MEASURES[name], {role: figures.get((role, name), np.full((1, 1), np.nan)) for role in ROLES}
+    values = {role: _mean_of_rows(found) for role, found in by_halving.items()}
     if np.isnan(values[CANDIDATE][0]) and np.isnan(values[ALL_VIEWERS][0]):
         return None
     used = per_clip[CANDIDATE].reindex(columns=[measure.by_clip or name]).dropna().index
@@ -150,18 +167,18 @@ def _row(
         low, high = np.clip(interval(found[0], found[1:], groups), measure.least, measure.most)
         row |= {role: found[0], f"{role}_low": low, f"{role}_high": high}
     gap = values[CANDIDATE] - values[HUMANS]
-    margin = np.hypot(interval(0, gap[1:], groups)[1], _viewer_margin(by_cut[HUMANS][:, 0]))
+    margin = np.hypot(interval(0, gap[1:], groups)[1], _viewer_margin(by_halving[HUMANS][:, 0]))
     low, high = gap[0] - margin, gap[0] + margin
     row |= {"difference": gap[0], "difference_low": low, "difference_high": high, "clips": len(used), "groups": groups}
     return row | {"verdict": _verdict(measure.better, low, high, groups)}
 
 
-def _viewer_margin(by_cut: np.ndarray) -> float:
+def _viewer_margin(by_halving: np.ndarray) -> float:
     """How far a fresh sample of people would stray. Resampling scenes misses this, as the same people see them all.
 
     Halves of one audience vary half as much as independent samples do.
     """
-    known = by_cut[np.isfinite(by_cut)]
+    known = by_halving[np.isfinite(by_halving)]
     return (
         float(stdtrit(len(known) - 1, (1 + CONFIDENCE) / 2) * np.sqrt(2 * known.var(ddof=1)))
         if len(known) > 1
@@ -189,9 +206,9 @@ def _clip_table(clips: list[Clip], per_clip: dict[str, pd.DataFrame]) -> pd.Data
     rows = []
     for index in order:
         clip = clips[index]
-        for cut in (clip.cuts[0], clip.cuts[-1]):
-            for role, trials in cut.scored.items():
-                sizes = {"trials": len(trials), "reference_trials": len(cut.reference)}
+        for halving in (clip.halvings[0], clip.halvings[-1]):
+            for role, trials in halving.scored.items():
+                sizes = {"trials": len(trials), "reference_trials": len(halving.reference)}
                 rows.append(
                     {"stimulus": clip.name, "group": clip.group, "scored": role, **sizes, **figures[role][index]}
                 )

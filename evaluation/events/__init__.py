@@ -12,7 +12,8 @@ On corpora: `with_fixations` and `like_recording`. In a loop that cannot afford 
 from observer.evaluation.events.corpora import as_recorded, detect_events, detector_of, like_recording, with_fixations
 from observer.evaluation.events.detector import Detector, Events, RateTooLowError
 from observer.evaluation.events.labels import LABELS
-from observer.evaluation.events.tracker import Tracker, draw_trace
+from observer.evaluation.events.tracker import Tracker
+from observer.motor.trace import draw_trace
 
 __all__ = [
     "LABELS",

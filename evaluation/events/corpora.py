@@ -14,10 +14,14 @@ from observer.evaluation.events.detector import Detector, RateTooLowError
 from observer.evaluation.events.labels import LABELS, OTHER
 from observer.evaluation.events.quality import sample_interval_ms
 from observer.evaluation.events.traces import Trace, stack, traces
-from observer.evaluation.events.tracker import Tracker, draw_trace, noise_deg
+from observer.evaluation.events.tracker import Tracker, noise_deg
+from observer.motor.kinematics import Kinematics
+from observer.motor.trace import draw_trace
 
 STILL_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff")
 FINE_INTERVAL_MS = 4.0  # simulated samples further apart than this miss the shape of saccades
+# A simulation's own motor model set the time between its foveations, whatever its main sequence was.
+GAPS_ARE_SACCADES = Kinematics(base_ms=10_000)
 
 
 def with_fixations(corpus: Corpus) -> Corpus:
@@ -113,6 +117,7 @@ def as_recorded(simulated: Corpus, humans: Corpus, seed: int = 0) -> Corpus:
         return replace(simulated, fixations=None)
     whole_pixels = bool((humans.samples.x_px.dropna() % 1 == 0).all())
     has_losses = simulated.samples is not None and bool(simulated.samples.x_px.isna().any())
+    kinematics = GAPS_ARE_SACCADES if simulated.simulated else None
     for trace, foveations in _sources(simulated):
         rng = np.random.default_rng([seed, *(zlib.crc32(str(part).encode()) for part in trace.key.values())])
         recording = tracker.pick(rng)
@@ -123,7 +128,7 @@ def as_recorded(simulated: Corpus, humans: Corpus, seed: int = 0) -> Corpus:
             recording, lost = recording._replace(step_deg=np.sqrt(missing)), lost & (not has_losses)
         else:
             time_ms, lost = recording.clock(trace.time_ms[0], (trace.time_ms + foveations[0]).max(), rng)
-            xy_deg = draw_trace(time_ms, trace.time_ms, *foveations)
+            xy_deg = draw_trace(time_ms, trace.time_ms, *foveations, kinematics=kinematics)
         xy_px = recording.degrade(xy_deg, lost, rng) * trace.px_per_deg
         x_px, y_px = (xy_px.round() if whole_pixels and recording.step_deg.any() else xy_px).T
         parts.append((trace.key, {"time_ms": time_ms, "x_px": x_px, "y_px": y_px}))
@@ -137,7 +142,7 @@ def _same_gaze(a: pd.DataFrame, b: pd.DataFrame) -> bool:
 
 
 def _sources(corpus: Corpus) -> Iterator[tuple[Trace, Any]]:
-    """Each viewing's samples, or its fixations with their durations, starts and ends if those say more."""
+    """Each viewing's samples, or its fixations with their durations, starts, ends and means if those say more."""
     sampled = [] if corpus.samples is None else list(traces(corpus))
     fine = bool(sampled) and sample_interval_ms(sampled[0].time_ms) <= FINE_INTERVAL_MS
     if corpus.fixations is None or fine or detector_of(corpus) is not None:
@@ -148,4 +153,4 @@ def _sources(corpus: Corpus) -> Iterator[tuple[Trace, Any]]:
     ends_px = [table.reindex(columns=[f"x_{end}_px", f"y_{end}_px"]).to_numpy(float) for end in ("start", "end")]
     ends_px = [np.where(np.isnan(end), mean_px, end) for end in ends_px]
     for trace in traces(corpus, table):
-        yield trace, (duration_ms[trace.rows], *(end[trace.rows] / trace.px_per_deg for end in ends_px))
+        yield trace, (duration_ms[trace.rows], *(end[trace.rows] / trace.px_per_deg for end in (*ends_px, mean_px)))

@@ -90,30 +90,3 @@ def _degrade(xy: np.ndarray, lost: np.ndarray, white: np.ndarray, step: np.ndarr
             noise = memory * noise + fresh * white[i, axis] if i else white[i, axis]
             out[i, axis] = np.nan if lost[i] else xy[i, axis] + sd * noise
     return out
-
-
-@njit(cache=True)
-def draw_trace(
-    time_ms: np.ndarray, onset_ms: np.ndarray, duration_ms: np.ndarray, start_deg: np.ndarray, end_deg: np.ndarray
-) -> np.ndarray:
-    """(n, 2) gaze at `time_ms`, from foveations in order of time that each run from `start_deg` to `end_deg` (m, 2).
-
-    Saccades have minimum jerk and end at the next onset. They fill the time between foveations, up to twice the
-    main sequence's duration; where there is no time between, they take the main sequence's from the one before.
-    """
-    out, k = np.empty((len(time_ms), 2)), 0
-    for i, now_ms in enumerate(time_ms):
-        while k + 1 < len(onset_ms) and onset_ms[k + 1] <= now_ms:
-            k += 1
-        along, flown = min(max((now_ms - onset_ms[k]) / max(duration_ms[k], 1e-9), 0.0), 1.0), 0.0
-        ahead = min(k + 1, len(onset_ms) - 1)
-        if ahead > k and onset_ms[ahead] - now_ms < 400:
-            amplitude = np.sqrt((start_deg[ahead, 0] - end_deg[k, 0]) ** 2 + (start_deg[ahead, 1] - end_deg[k, 1]) ** 2)
-            usual_ms, free_ms = 23 + 2.7 * amplitude, onset_ms[ahead] - onset_ms[k] - duration_ms[k]
-            flight_ms = min(free_ms, 2 * usual_ms) if free_ms > 5 else min(usual_ms, duration_ms[k] / 2 + 1e-9)
-            s = max(1 - (onset_ms[ahead] - now_ms) / flight_ms, 0.0)
-            flown = s**3 * (10 - 15 * s + 6 * s**2)
-        for axis in range(2):
-            here = start_deg[k, axis] + along * (end_deg[k, axis] - start_deg[k, axis])
-            out[i, axis] = here + flown * (start_deg[ahead, axis] - here)
-    return out

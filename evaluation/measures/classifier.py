@@ -43,9 +43,10 @@ def tell_apart_auc(clips: list[Trials]) -> np.ndarray:
 
 
 def _discriminant(inputs: np.ndarray, label: np.ndarray) -> np.ndarray:
-    centred = inputs - inputs.mean(axis=0)
-    covariance = centred.T @ centred / len(inputs) + RIDGE * np.eye(inputs.shape[1])
-    return np.linalg.solve(covariance, inputs[label].mean(axis=0) - inputs[~label].mean(axis=0))
+    """The direction alone, since each fold is ranked apart."""
+    from sklearn.linear_model import RidgeClassifier
+
+    return RidgeClassifier(RIDGE * len(inputs), solver="cholesky").fit(inputs, label).coef_.ravel()
 
 
 def _standard(features: np.ndarray) -> np.ndarray:

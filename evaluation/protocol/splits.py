@@ -48,28 +48,42 @@ def folds(corpus: Corpus, n: int, seed: int = 0, viewers: bool = True) -> list[F
 
 def inner_split(corpus: Corpus, share: float = 0.25, seed: int = 0) -> Fold:
     """Hold out whole groups, about `share` of the running time, on which to choose an epoch or a setting."""
-    lengths = _group_lengths_ms(corpus)
-    if len(lengths) < 2:
-        raise ValueError(f"an inner split needs at least 2 scene groups, and there is {len(lengths)}")
-    wanted_ms, order = share * sum(lengths.values()), shuffled(lengths, seed)
+    return _hold_out(corpus, inner_groups(_group_lengths_ms(corpus), share, seed))
+
+
+def inner_groups(sizes: Mapping[str, float], share: float, seed: int) -> list[str]:
+    """Some but never all of the groups, which make up about `share` of the total size."""
+    if len(sizes) < 2:
+        raise ValueError(f"an inner split needs at least 2 scene groups, and there is {len(sizes)}")
+    wanted, order = share * sum(sizes.values()), shuffled(sizes, seed)
     held: list[str] = []
     for group in order:
-        nearer = sum(lengths[name] for name in held) + lengths[group] / 2 <= wanted_ms
-        if nearer and len(held) < len(lengths) - 1:
+        if sum(sizes[name] for name in held) + sizes[group] / 2 <= wanted and len(held) < len(sizes) - 1:
             held.append(group)
-    return _hold_out(corpus, held or [min(order, key=lengths.__getitem__)])
+    return held or [min(order, key=sizes.__getitem__)]
+
+
+def in_splits(corpus: Corpus, *splits: str) -> pd.Series:
+    """By stimulus, whether it lies in one of the splits."""
+    given = corpus.stimuli.set_index("stimulus").reindex(columns=["split"]).split
+    return given.astype(str).str.strip().str.lower().isin(splits)
+
+
+def in_test(corpus: Corpus) -> pd.Series:
+    return in_splits(corpus, TEST_SPLIT)
+
+
+def divided(corpus: Corpus, held_out: pd.Series) -> Fold:
+    """The stimuli that a mask such as `in_test` leaves, and those that it holds."""
+    return Fold(*(corpus.select(stimuli=held_out.index[rows]) for rows in (~held_out, held_out)))
 
 
 def without_test(corpus: Corpus) -> Corpus:
     """All that a fit may read: everything outside the test split."""
-    if "split" not in corpus.stimuli:
-        return corpus
-    test = corpus.stimuli.split.astype(str).str.strip().str.lower() == TEST_SPLIT
-    if test.all():
+    if (test := in_test(corpus)).all():
         raise LeakError("every stimulus is in the test split, so there is nothing to fit on")
-    rest, held = (corpus.select(stimuli=corpus.stimuli.stimulus[rows]) for rows in (~test, test))
-    refuse_shared_groups(rest, held)
-    return rest
+    refuse_shared_groups(*(parts := divided(corpus, test)))
+    return parts.train
 
 
 def refuse_shared_groups(train: Corpus, held_out: Corpus) -> None:
@@ -103,9 +117,7 @@ def shuffled(names: Iterable[str], seed: int | str) -> list[str]:
 
 
 def _hold_out(corpus: Corpus, groups: Collection[str]) -> Fold:
-    group_of = scene_groups(corpus)
-    held = {name for name, group in group_of.items() if group in groups}
-    return Fold(corpus.select(stimuli=group_of.keys() - held), corpus.select(stimuli=held))
+    return divided(corpus, pd.Series(scene_groups(corpus)).isin(groups))
 
 
 def _gaze(corpus: Corpus) -> dict[str, pd.DataFrame]:

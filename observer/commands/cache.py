@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 
-from observer import checks
-from observer.perception.cache import Held, cache_folder, contents, limit_bytes, prune
+from observer.commands.wrapper import Result, command
+from observer.config.commands import Cache
+from observer.perception.cache.usage import Stored, cache_folder, contents, limit_bytes, prune
+from observer.support.schema import one_of
 
 SHOWN = 15
 
 
 @dataclass(frozen=True)
-class CacheState:
-    held: list[Held]
-    removed: list[Held]
+class CacheState(Result[Cache]):
+    held: list[Stored]
+    removed: list[Stored]
 
     def summary(self) -> str:
         largest = sorted(self.held, key=lambda entry: -entry.size_bytes)[:SHOWN]
@@ -24,10 +26,12 @@ class CacheState:
         return "\n".join(lines)
 
 
-def cache(action: str = "show") -> CacheState:
-    removed = prune(0) if checks.one_of("the action", action, ("show", "clear")) == "clear" else []
-    return CacheState(contents(), removed)
+@command(Cache)
+def cache(settings: Cache, action: str = "show") -> CacheState:
+    """List what the evidence cache holds or, with the action "clear", empty it."""
+    removed = prune(0) if one_of("the action", action, ("show", "clear")) == "clear" else []
+    return CacheState(settings, contents(), removed)
 
 
-def _megabytes(entries: list[Held]) -> str:
+def _megabytes(entries: list[Stored]) -> str:
     return f"{sum(entry.size_bytes for entry in entries) / 1e6:,.1f} MB"

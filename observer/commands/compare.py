@@ -6,22 +6,22 @@ from typing import Any
 
 import pandas as pd
 
-from observer import checks
+from observer.commands.wrapper import Result, command
+from observer.config.commands import Compare
+from observer.evaluation.comparison.inputs import Source, conditions, narrowed, read_inputs, with_events
 from observer.evaluation.comparison.run import Tables, compare_corpora, other_scenes
-from observer.evaluation.comparison.sides import Source, Where, conditions, narrowed, read_sides, with_events
-from observer.evaluation.corpus import unwrapped
 from observer.evaluation.event_rule import STATEMENT
-from observer.evaluation.measures.audience import MOMENT_MS
+from observer.evaluation.plausibility import check_gaze
 from observer.evaluation.protocol.bootstrap import FEWEST_GROUPS
 from observer.evaluation.tables import write_table
-from observer.outputs import check_out, result_folder, write_json
-from observer.progress import progress
+from observer.support.progress import progress
+from observer.support.records import write_json
 
 SUMMARISED = ("audience_bits", "duration_ks", "amplitude_ks", "return_rate", "tell_apart_auc")
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Result[Compare]):
     """Every table starts with the column `condition`, which is "all" without `by`."""
 
     candidate: str
@@ -31,7 +31,6 @@ class Comparison:
     counts: pd.DataFrame  # what the event rule kept and left out
     distributions: pd.DataFrame
     notes: list[str]
-    out: Path | None
 
     def summary(self) -> str:
         lines = [f"{self.candidate} against {self.reference}", *self.notes]
@@ -46,10 +45,7 @@ class Comparison:
                 lines.append(f"  {row.Index:16}{figures.replace('nan', '  –')}  {row.verdict}")
         if self.measures.groups.max() < FEWEST_GROUPS:
             lines.append(f"A verdict needs {FEWEST_GROUPS} scene groups.")
-        if self.out:
-            report = self.out / "report.html"
-            lines.append(f"Wrote {report if report.exists() else self.out / 'metrics.json'}")
-        return "\n".join(lines)
+        return "\n".join(lines + self.see("report.html", "metrics.json"))
 
     def metrics(self) -> dict[str, Any]:
         """What metrics.json holds. With `by`, the figures lie under `conditions`."""
@@ -67,55 +63,48 @@ class Comparison:
         head = {"candidate": self.candidate, "reference": self.reference, "event_rule": STATEMENT, "notes": self.notes}
         return head | found.get("all", {"conditions": found})
 
+    def write(self, folder: Path) -> dict[str, Any]:
+        write_json(folder / "metrics.json", self.metrics())
+        write_table(self.measures, folder / "measures.csv")
+        write_table(self.clips, folder / "clips.csv")
+        if self.settings.report:
+            from observer.reports.compare import write_comparison_report
 
-def compare(
-    a: Source,
-    b: Source,
-    split: str | list[str] | None = None,
-    where: Where = None,
-    by: str | list[str] | None = None,
-    cuts: int = 8,
-    slice_ms: float = 500,
-    seed: int = 0,
-    report: bool = True,
-    out: str | Path | None = None,
-    overwrite: bool = False,
-) -> Comparison:
-    """Compare the candidate `a` with the humans `b`. A bare table or a simulated corpus is the candidate anyway."""
-    cuts, seed = checks.whole("cuts", cuts, 2, 1000), checks.whole("seed", seed)
-    slice_ms, report = checks.number("slice_ms", slice_ms, MOMENT_MS, 1e9), checks.flag("report", report)
-    check_out(out, overwrite, a, b)
-    candidate, everyone, names, notes = read_sides(unwrapped(a), unwrapped(b))
-    candidate, humans = narrowed(candidate, everyone.select(split), where)
+            tables, names = Tables(*(getattr(self, name) for name in Tables._fields)), (self.candidate, self.reference)
+            write_comparison_report(folder, tables, names, self.notes, self.settings.cuts, self.settings.slice_ms)
+        return {}
+
+
+@command(Compare)
+def compare(settings: Compare, a: Source, b: Source) -> Comparison:
+    """Compare the candidate `a` with the humans `b`. A bare table or a simulated corpus is the candidate anyway.
+
+    Each is a corpus, a result of `watch`, or a table of fixations. Returns the tables `measures`, `clips` and `counts`.
+
+    Example:
+        observer.compare(observer.watch("data/study"), "data/study").measures
+    """
+    candidate, everyone, names, notes = read_inputs(a, b)
+    candidate, humans = narrowed(candidate, everyone.select(settings.split), settings.where)
     if not (shared := set(candidate.stimuli.stimulus) & set(humans.stimuli.stimulus)):
         raise ValueError(f"{names[0]} has none of the stimuli chosen, such as {humans.stimuli.stimulus.min()}")
-    candidate, humans, treatment = with_events(candidate.select(stimuli=shared), humans, seed)
+    check_gaze(candidate := candidate.select(stimuli=shared), names[0])
+    check_gaze(humans.select(stimuli=shared), names[1])
+    candidate, humans, treatment = with_events(candidate, humans, settings.seed)
     others, results = other_scenes(everyone), {}
-    levels = list(conditions(candidate, humans, by))
+    levels = list(conditions(candidate, humans, settings.by))
     with progress("Comparing", len(levels)) as advance:
         for level, own, people in levels:
             if shared & set(people.stimuli.stimulus):
-                results[level] = compare_corpora(own, people, others, cuts, slice_ms, seed, advance)
+                results[level] = compare_corpora(
+                    own, people, others, settings.cuts, settings.slice_ms, settings.seed, advance
+                )
     if not results:
-        raise ValueError(f"by={by} is empty for every trial on the stimuli that both sides have")
+        raise ValueError(f"by={settings.by} is empty for every trial on the stimuli that both sides have")
     tables = {
         name: pd.concat({level: result[k] for level, result in results.items()}, names=["condition"])
         .reset_index("condition")
         .reset_index(drop=True)
         for k, name in enumerate(Tables._fields)
     }
-    result = Comparison(*names, **tables, notes=notes + treatment, out=None if out is None else Path(out))
-    if out is not None:
-        config = {"split": split, "where": where, "by": by, "cuts": cuts, "slice_ms": slice_ms, "seed": seed}
-        paths = [str(side) if isinstance(side, str | Path) else None for side in (a, b)]
-        with result_folder(
-            out, overwrite, "compare", {"paths": paths, "config": config | {"report": report}}
-        ) as folder:
-            write_json(folder / "metrics.json", result.metrics())
-            write_table(result.measures, folder / "measures.csv")
-            write_table(result.clips, folder / "clips.csv")
-            if report:
-                from observer.reports.compare import write_report
-
-                write_report(result, folder, cuts, slice_ms)
-    return result
+    return Comparison(settings, *names, **tables, notes=notes + treatment)

@@ -2,19 +2,23 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
-from observer.checks import one_of
+from observer.commands.wrapper import Result, command
+from observer.config.commands import Fetch
 from observer.evaluation.corpus import Corpus, write_corpus
-from observer.evaluation.public import PUBLICATIONS
-from observer.evaluation.public.download import Publication, download
-from observer.outputs import check_out, result_folder
-from observer.progress import progress
+from observer.evaluation.io.public import PUBLICATIONS
+from observer.evaluation.io.public.download import Publication, download
+from observer.support.progress import progress
+from observer.support.schema import one_of
 
 
 @dataclass(frozen=True)
-class Fetched:
+class Fetched(Result[Fetch]):
     corpus: Corpus
     publication: Publication
+    address: str
 
     def summary(self) -> str:
         fixations, about = self.corpus.fixations, self.publication
@@ -25,26 +29,29 @@ class Fetched:
             f"Corpus: {self.corpus.root} (SOURCE.md says what the conversion changed)"
         )
 
-
-def fetch(
-    name: str, out: str | Path = "data/<name>", overwrite: bool = False, source: str | Path | None = None
-) -> Fetched:
-    """Download, check and convert a corpus. Nothing is written unless every file is the published one."""
-    about = PUBLICATIONS[one_of("the corpus", str(name).lower(), PUBLICATIONS)]
-    out = Path(str(out).replace("<name>", about.name))
-    check_out(out, overwrite, source)
-    manifest, address = about.manifest(), str(source or about.address)
-    run = {"paths": [about.name], "config": {"repository": about.repository, "commit": about.commit}}
-    with result_folder(out, overwrite, "fetch", run) as folder, progress("Downloading", len(manifest) + 1) as advance:
-        # The table comes first, so that a fault in it costs no wait. It is not kept: it may name the viewers.
-        download(address, [(about.table, table := folder / Path(about.table).name, about.table_sha256)], advance)
-        corpus = about.convert(table, manifest)
-        table.unlink()
-        download(address, [(row.path, folder / row.file, row.sha256) for row in manifest.itertuples()], advance)
-        write_corpus(corpus, folder)
+    def write(self, folder: Path) -> dict[str, Any]:
+        about, manifest = self.publication, self.publication.manifest()
+        with progress("Downloading", len(manifest)) as advance:
+            download(
+                self.address, [(row.path, folder / row.file, row.sha256) for row in manifest.itertuples()], advance
+            )
+        write_corpus(self.corpus, folder)
         (folder / "SOURCE.md").write_text(
             f"# {about.name}\n\nFrom GitHub `{about.repository}`, commit `{about.commit}`.\n\n"
             f"- **Cite:** {about.citation}\n- **Terms:** {about.terms}\n- **Changes:** {about.changes}\n",
             encoding="utf-8",
         )
-    return Fetched(replace(corpus, root=out), about)
+        hashes = dict(zip(manifest.stimulus, manifest.sha256, strict=True))
+        return {"config": {"repository": about.repository, "commit": about.commit}, "stimulus_sha256": hashes}
+
+
+@command(Fetch)
+def fetch(settings: Fetch, name: str) -> Fetched:
+    """Download, check and convert a corpus. Nothing is written unless every file is the published one."""
+    about = PUBLICATIONS[one_of("the corpus", str(name).lower(), PUBLICATIONS)]
+    address = str(settings.source or about.address)
+    # The table comes first, so that a fault in it costs no wait. It is not kept: it may name the viewers.
+    with TemporaryDirectory() as folder:
+        download(address, [(about.table, table := Path(folder, Path(about.table).name), about.table_sha256)])
+        corpus = about.convert(table, about.manifest())
+    return Fetched(settings, replace(corpus, root=Path(str(settings.out))), about, address)

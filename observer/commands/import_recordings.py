@@ -3,22 +3,24 @@
 import math
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pandas as pd
 
-from observer.checks import flag, number, one_of, whole
+from observer.commands.wrapper import Result, command
+from observer.config.commands import Import, Size
 from observer.evaluation.corpus import Corpus, write_corpus
-from observer.evaluation.importing.anonymity import pseudonymise
-from observer.evaluation.importing.assembly import MISSING, assemble, worst_first
-from observer.evaluation.importing.names import key_path, read_key, write_key
-from observer.evaluation.importing.setup import (
+from observer.evaluation.io.importing.anonymity import pseudonymised
+from observer.evaluation.io.importing.assembly import MISSING, assemble, worst_first
+from observer.evaluation.io.importing.edits import EDITED, RECORD_KEY, own_columns, with_users_columns
+from observer.evaluation.io.importing.keys import erased, is_sealed, key_path, key_written, neighbouring_keys, read_key
+from observer.evaluation.io.importing.setup import (
     ORIGINS,
     PLACEMENTS,
-    UNITS,
     Picture,
     Setup,
     Stimuli,
@@ -27,28 +29,32 @@ from observer.evaluation.importing.setup import (
     is_media,
     message_pattern,
 )
-from observer.evaluation.importing.sources import Source, export_files, read_sources
-from observer.evaluation.readers import Wishes
-from observer.evaluation.readers.description import squeezed
-from observer.evaluation.readers.recording import MS_PER
+from observer.evaluation.io.importing.sources import Source, export_files, read_sources
+from observer.evaluation.io.importing.withdrawal import without_withdrawn
+from observer.evaluation.io.readers import Wishes
+from observer.evaluation.io.readers.description import squeezed
 from observer.evaluation.tables import write_table
-from observer.outputs import check_out, result_folder, write_json
-from observer.progress import progress
+from observer.results.folder import written_files
+from observer.support.progress import progress
+from observer.support.records import read_record, write_json
+from observer.support.schema import Setting, checked, one_of
 
-ROLES = ("time", "x", "y", "duration", "end", "valid", "viewer", "stimulus", "trial", "message")
 MOST_TRIALS_SHOWN = 12
-Size = str | float | Sequence[float]
 
 
 @dataclass(frozen=True)
-class Imported:
+class Imported(Result[Import]):
     corpus: Corpus
     files: dict[str, dict[str, Any]]  # what import.json holds
     quality: pd.DataFrame
     key: pd.DataFrame | None
     notes: list[str]
-    out: Path | None = None
-    key_file: Path | None = None
+    clips: dict[str, Path]  # the source of each file under stimuli/
+    record: dict[str, Any]
+
+    @property
+    def key_file(self) -> Path | None:
+        return _key_file(self.settings) if self.key is not None and self.out else None
 
     def summary(self) -> str:
         quality = self.quality.drop(
@@ -68,102 +74,85 @@ class Imported:
             lines.append(f"Check that gaze lies where it should in {report}")
         return "\n".join(lines + [f"Key to the pseudonyms, to keep private: {self.key_file}"] * bool(self.key_file))
 
+    def write(self, folder: Path) -> dict[str, Any]:
+        write_corpus(self.corpus, folder)
+        write_table(self.quality, folder / "quality.csv")
+        write_json(folder / "import.json", self.files)
+        for name, source in self.clips.items():  # a link would change with the original
+            (folder / name).parent.mkdir(exist_ok=True)
+            shutil.copyfile(source, folder / name)
+        if self.settings.report:
+            from observer.reports.imported import write_import_report
 
-def import_recordings(
-    *paths: str | Path,
-    stimuli: str | Path | None = None,
-    out: str | Path | None = None,
-    overwrite: bool = False,
-    pattern: str | None = None,
-    viewer: str | None = None,
-    stimulus: str | None = None,
-    conditions: str | Sequence[str] = (),
-    columns: Mapping[str, str | int | None] | None = None,
-    onset: str | None = None,
-    offset: str | None = None,
-    clock: str | None = None,
-    delay_ms: float = 0,
-    time_unit: str | None = None,
-    unit: str | None = None,
-    origin: str | None = None,
-    zero_is_lost: bool = True,
-    screen_px: Size | None = None,
-    placement: Size | None = None,
-    px_per_deg: float | None = None,
-    screen_cm: Size | None = None,
-    distance_cm: float | None = None,
-    pseudonyms: bool = True,
-    key: str | Path | None = None,
-    report: bool = True,
-) -> Imported:
-    """Read exports, or folders of them, into a corpus. `conf/import.yaml` describes each setting."""
+            write_import_report(replace(self.corpus, root=folder), self.quality, self.files, folder)
+        if self.key_file:
+            with key_written(self.key, self.key_file):
+                return self.record
+        return self.record
+
+
+@command(Import)
+def import_recordings(settings: Import, *paths: str | Path) -> Imported:
+    """Read eye trackers' exports, or folders of them, into a corpus.
+
+    Returns the `corpus`, each trial's `quality`, each file's counts in `files`, and the `key` to the pseudonyms.
+    """
     if not paths:
         raise ValueError("usage: observer import FILE... [stimuli=DIR] [key=value...]")
-    setup = Setup(
-        None if pattern is None else file_pattern(str(pattern)),
-        None if viewer is None else str(viewer),
-        None if stimulus is None else str(stimulus),
-        None if onset is None else message_pattern("onset", str(onset)),
-        None if offset is None else message_pattern("offset", str(offset)),
-        clock and one_of("clock", clock, ("zero", "first")),
-        number("delay_ms", delay_ms, -math.inf),
-        unit and one_of("unit", unit, UNITS),
-        origin and one_of("origin", str(origin).replace("center", "centre").replace("_", "-"), ORIGINS),
-        _placement(placement),
-        _sizes("screen_px", screen_px, (2,)),
-        _sizes("screen_cm", screen_cm, (1, 2)),
-        None if distance_cm is None else number("distance_cm", distance_cm, above=True),
-        None if px_per_deg is None else number("px_per_deg", px_per_deg, above=True),
-        flag("zero_is_lost", zero_is_lost),
-    )
-    if px_per_deg and (screen_cm or distance_cm):
-        raise ValueError("give px_per_deg, or screen_cm with distance_cm, but not both")
-    key_file = _key_file(key, out) if flag("pseudonyms", pseudonyms) else None
-    known = read_key(key_file)
-    inputs = [Path(path).expanduser() for path in paths]
-    files, shown = export_files(inputs), _stimuli(stimuli, inputs)
-    check_out(out, overwrite, *files, *shown.files)
-    asked = conditions.split(",") if isinstance(conditions, str) else [str(name) for name in conditions]
-    time_unit = time_unit and one_of("time_unit", time_unit, MS_PER)
-    wishes = Wishes(_columns(columns), asked, shown.by_key.keys(), time_unit, zero_is_lost)
+    setup, out = _setup(settings), Path(settings.out) if settings.out else None
+    earlier, inputs = read_record(out), [Path(path).expanduser() for path in paths]
+    key, seals = _key_and_seals(settings, earlier)
+    files, shown = export_files(inputs, out), _stimuli(settings.stimuli, inputs, out)
+    asked = settings.conditions.split(",") if isinstance(settings.conditions, str) else settings.conditions or []
+    wishes = Wishes(_columns(settings.columns), asked, shown.by_key.keys(), settings.time_unit, settings.zero_is_lost)
     with progress("Reading", len(files)) as advance:
         sources, passed = read_sources(files, wishes, setup, shown, advance)
-    asked = [*asked, *(field for one in (setup.pattern, setup.onset) if one for field in one.groupindex)]
-    names = pseudonymise(sources, known, set(map(squeezed, asked))) if pseudonyms else None
+    sources, withdrawn = without_withdrawn(sources, key, neighbouring_keys(out), seals)
+    if settings.pseudonyms:
+        asked = [*asked, *(field for one in (setup.pattern, setup.onset) if one for field in one.groupindex)]
+        sources, key = pseudonymised(sources, key, set(map(squeezed, asked)))
     made = assemble(sources, setup, shown)
-    notes = _notes(sources, len(passed)) + [f"Note: {note}" for note in made.notes]
-    result = Imported(made.corpus, {source.label: _about(source) for source in sources}, made.quality, names, notes)
-    if out is None:
+    notes = _notes(sources, len(passed), withdrawn) + [f"Note: {note}" for note in made.notes]
+    record = {RECORD_KEY: {name: own_columns(getattr(made.corpus, name)) for name in EDITED}, "withdrawn": seals}
+    if out:
+        edited = {name for name, unchanged in written_files(out, Import.merged).items() if not unchanged}
+        corpus = replace(with_users_columns(made.corpus, out, earlier.get(RECORD_KEY, {}), edited), root=out)
+    else:
         located = made.corpus.stimuli.file.map(lambda file: str(made.files[file].resolve()), na_action="ignore")
-        return replace(result, corpus=replace(made.corpus, stimuli=made.corpus.stimuli.assign(file=located)))
-    # Paths and viewer= may hold names, so run.json has neither.
-    config = {"pattern": pattern, "onset": onset, "offset": offset, "columns": wishes.columns, "time_unit": time_unit}
-    config |= {name: value for name, value in vars(setup).items() if name not in ("viewer", "stimulus", *config)}
-    run = {"paths": [], "config": config | {"pseudonyms": pseudonyms}}
-    with result_folder(out, overwrite, "import", run) as folder:
-        _write(result, made.files, folder, flag("report", report))
-        if key_file and names is not None:
-            write_key(names, key_file)
-    return replace(result, corpus=replace(made.corpus, root=Path(out)), out=Path(out), key_file=key_file)
+        corpus = replace(made.corpus, stimuli=made.corpus.stimuli.assign(file=located))
+    about = {source.label: _about(source) for source in sources}
+    return Imported(
+        settings, corpus, about, made.quality, key if settings.pseudonyms else None, notes, made.files, record
+    )
 
 
-def _write(result: Imported, stimulus_files: dict[str, Path], folder: Path, report: bool) -> None:
-    write_corpus(result.corpus, folder)
-    write_table(result.quality, folder / "quality.csv")
-    write_json(folder / "import.json", result.files)
-    for name, source in stimulus_files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        try:
-            (folder / name).hardlink_to(source.resolve())
-        except OSError:  # another disk
-            shutil.copyfile(source, folder / name)
-    if report:
-        from observer.reports.imported import write_import_report
+def _setup(settings: Import) -> Setup:
+    if settings.px_per_deg and (settings.screen_cm or settings.distance_cm):
+        raise ValueError("give px_per_deg, or screen_cm with distance_cm, but not both")
+    origin = settings.origin and settings.origin.replace("center", "centre").replace("_", "-")
+    parsed: dict[str, Any] = {
+        "pattern": settings.pattern and file_pattern(settings.pattern),
+        "onset": settings.onset and message_pattern("onset", settings.onset),
+        "offset": settings.offset and message_pattern("offset", settings.offset),
+        "origin": origin and one_of("origin", origin, ORIGINS),
+        "placement": _placement(settings.placement),
+        "screen_px": _sizes("screen_px", settings.screen_px, (2,)),
+        "screen_cm": _sizes("screen_cm", settings.screen_cm, (1, 2)),
+    }
+    return Setup(**{name: parsed.get(name, getattr(settings, name)) for name in vars(Setup())})
 
-        write_import_report(replace(result.corpus, root=folder), result.quality, result.files, folder)
+
+def _key_and_seals(settings: Import, earlier: dict[str, Any]) -> tuple[pd.DataFrame, list[str]]:
+    """The key, and the hashes of those whom `withdraw` took out of the earlier corpus without touching a key."""
+    key, seals = read_key(_key_file(settings)), earlier.get("withdrawn", [])
+    if seals and earlier.get("config", {}).get("pseudonyms"):  # they are hashes of pseudonyms
+        if len(withdrawn := [viewer for viewer in key.viewer if is_sealed(viewer, seals)]) < len(seals):
+            raise ValueError(f"somebody withdrew from {settings.out}, and only its key can tell who: give key=FILE")
+        return reduce(erased, withdrawn, key), []
+    return key, seals
 
 
-def _sizes(key: str, value: Size | None, counts: tuple[int, ...], low: float = 0) -> tuple[float, ...] | None:
+def _sizes(key: str, value: Size, counts: tuple[int, ...], low: float = 0) -> tuple[float, ...] | None:
     if value is None:
         return None
     parts = value if isinstance(value, list | tuple) else re.split(r"\s*[xX×,]\s*", str(value))
@@ -171,10 +160,10 @@ def _sizes(key: str, value: Size | None, counts: tuple[int, ...], low: float = 0
         raise ValueError(
             f"{key} must be {'WIDTHxHEIGHT' if counts != (4,) else '[left,top,width,height]'}, not {value!r}"
         )
-    return tuple(number(key, float(part), low, 100_000, above=True) for part in parts)
+    return tuple(checked(key, Annotated[float, Setting("", low, 100_000, above=True)], float(part)) for part in parts)
 
 
-def _placement(value: Size | None) -> str | tuple[float, ...] | None:
+def _placement(value: Size) -> str | tuple[float, ...] | None:
     if value is None or (isinstance(value, str) and not re.search(r"\d", value)):
         return value and one_of("placement", value, PLACEMENTS)
     box = _sizes("placement", value, (4,), -100_000)
@@ -183,33 +172,36 @@ def _placement(value: Size | None) -> str | tuple[float, ...] | None:
 
 
 def _columns(columns: Mapping[str, str | int | None] | None) -> dict[str, str | int]:
-    if not isinstance(columns := columns or {}, Mapping):
-        raise ValueError(f"name columns as columns.time=NAME columns.x=NAME columns.y=NAME, not {columns!r}")
-    named = {one_of("a key of columns", role, ROLES): name for role, name in columns.items() if name is not None}
+    roles = Import.columns or ()
+    named = {
+        one_of("a key of columns", role, roles): name for role, name in (columns or {}).items() if name is not None
+    }
     if ("x" in named) != ("y" in named):
         raise ValueError("give both columns.x and columns.y")
-    return {role: name if isinstance(name, str) else whole(f"columns.{role}", name, 1) for role, name in named.items()}
+    if any(isinstance(name, int) and name < 1 for name in named.values()):
+        raise ValueError("columns are numbered from 1")
+    return named
 
 
-def _key_file(key: str | Path | None, out: str | Path | None) -> Path | None:
-    if key is None:
-        return key_path(Path(out)) if out else None
-    if out and Path(key).expanduser().resolve().is_relative_to(Path(out).resolve()):
-        raise ValueError(f"key={key} lies inside the corpus, where the names would travel with it")
-    return Path(key).expanduser()
+def _key_file(settings: Import) -> Path | None:
+    if settings.key is None:
+        return key_path(Path(settings.out)) if settings.out else None
+    if settings.out and Path(settings.key).expanduser().resolve().is_relative_to(Path(settings.out).resolve()):
+        raise ValueError(f"key={settings.key} lies inside the corpus, where the names would travel with it")
+    return Path(settings.key).expanduser()
 
 
-def _stimuli(folder: str | Path | None, inputs: list[Path]) -> Stimuli:
+def _stimuli(folder: str | Path | None, inputs: list[Path], out: Path | None) -> Stimuli:
     """Without `stimuli=`, those in the folders that are imported, which is how DIEM and BIDS come."""
-    roots = [Path(str(folder)).expanduser()] if folder else [path for path in inputs if path.is_dir()]
-    files = [file for root in roots for file in files_under(root) if is_media(file) or file == root]
+    roots = [Path(folder).expanduser()] if folder else [path for path in inputs if path.is_dir()]
+    files = [file for root in roots for file in files_under(root, out) if is_media(file) or file == root]
     if folder and not files:
         raise ValueError(f"stimuli={folder} holds no video or picture")
     return Stimuli(files, _probe)
 
 
 def _probe(path: Path) -> Picture:
-    from observer.perception.stimulus import Stimulus
+    from observer.perception.video.stimulus import Stimulus
 
     shown = Stimulus(path)
     return Picture(shown.width_px, shown.height_px, shown.fps, math.inf if shown.is_still else shown.duration_ms)
@@ -226,7 +218,7 @@ def _about(source: Source) -> dict[str, Any]:
     }
 
 
-def _notes(sources: list[Source], passed: int) -> list[str]:
+def _notes(sources: list[Source], passed: int, withdrawn: int) -> list[str]:
     notes = dict.fromkeys(note for source in sources for note in source.recording.notes)
     read = sum(source.about[f"n_{source.about['kind']}"] for source in sources if source.trials)
     kept = sum(len(trial.time_ms) for source in sources for trial in source.trials)
@@ -235,6 +227,7 @@ def _notes(sources: list[Source], passed: int) -> list[str]:
         f"{read - kept:,} of {read:,} rows lie before, between or after the stimuli and are left out": kept < read,
         f"left out, having no stimulus file: {', '.join(lacking[:8])}{'...' * (len(lacking) > 8)}": lacking,
         f"{passed:,} files in no known format are passed over": passed,
+        f"left out, having withdrawn: {withdrawn:,}": withdrawn,
     }
     missing = [setting for setting in MISSING if any(setting in source.missing for source in sources)]
     lines = [f"Missing {setting}=: {MISSING[setting]}" for setting in missing]

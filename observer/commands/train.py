@@ -10,33 +10,35 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import save
 
-from observer import checks
-from observer.audience import provenance
-from observer.clips import clips_of, viewable
+from observer.commands.wrapper import Result, command
+from observer.config.commands import Train
+from observer.config.models import Model
 from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.events import with_fixations
 from observer.evaluation.likeness import apply_event_rule, scanpaths_of, scene_groups
+from observer.evaluation.plausibility import check_gaze
 from observer.evaluation.protocol.splits import without_test
-from observer.models import Model, load_model
-from observer.outputs import check_out, result_folder
-from observer.perception.cache import cache_folder
+from observer.fitting.readout.examples import examples_of
+from observer.fitting.readout.training import Recipe, learn
+from observer.perception.features.readout import SHIPPED
 from observer.perception.networks import Network
-from observer.perception.readout import SHIPPED
-from observer.progress import progress
-from observer.settings import named_files
-from observer.training.descent import Recipe, learn
-from observer.training.examples import examples_of
+from observer.results.provenance import without_folders
+from observer.simulation.clips import clips_of, viewable
+from observer.simulation.run import provenance
+from observer.support.progress import progress
 
 MOST_KEYFRAMES = 10_000  # about 1.5 MB each in memory
 BALANCE = 0.7  # 1 would count every scene group alike, and 0 every tick
 
 
 @dataclass(frozen=True)
-class Trained:
+class Trained(Result[Train]):
     weights: dict[str, np.ndarray]
     stimuli: int
     bits_over_uniform: float  # on what it was trained on
-    out: Path | None
+    trained_on: list[str]  # the stimuli's hashes
+    networks: dict[str, str]
+    provenance: dict[str, Any]
 
     def summary(self) -> str:
         lines = [f"Trained on {self.stimuli} stimuli, where it scores {self.bits_over_uniform:.2f} bits over uniform."]
@@ -44,29 +46,23 @@ class Trained:
             lines + ([f"Use it with perception.readout.path={self.out / SHIPPED.name}, and refit."] if self.out else [])
         )
 
+    def write(self, folder: Path) -> dict[str, Any]:
+        facts = {"trained_on": self.trained_on, "networks": without_folders(self.networks)}
+        (folder / SHIPPED.name).write_bytes(save(self.weights, {key: json.dumps(facts[key]) for key in facts}))
+        return self.provenance
 
-def train(
-    corpus: str | Path | Corpus,
-    *more: str | Path | Corpus,
-    steps: int = Recipe.steps,
-    members: int = Recipe.members,
-    seed: int = 0,
-    out: str | Path | None = None,
-    overwrite: bool = False,
-    model: Model | None = None,
-    **settings: Any,
-) -> Trained:
-    """Each corpus counts alike, and test splits are never read. Other `settings` go to `load_model`."""
-    recipe = Recipe(members=checks.whole("members", members, 1, 100), steps=checks.whole("steps", steps, 20, 1_000_000))
-    model = load_model(model, **settings).changed({"perception.readout": None})
-    check_out(out, overwrite, corpus, *more, *named_files(model.settings))
+
+@command(Train)
+def train(settings: Train, model: Model, corpus: str | Path | Corpus, *more: str | Path | Corpus) -> Trained:
+    """Train the read-out on where people looked. Each corpus counts alike, and test splits are never read."""
+    recipe, model = Recipe(settings.members, settings.steps), model.changed({"perception.readout": None})
     extractor, corpora = (
         model.perception.extractor,
         [viewable(without_test(read_corpus(each))) for each in (corpus, *more)],
     )
     networks = {role: part for role in ("detector", "encoder") if isinstance(part := getattr(extractor, role), Network)}
     for network in networks.values():
-        network.memo = cache_folder() / "features"
+        network.memo = True
     clips = [clips_of(each) for each in corpora]
     every = [clip for own in clips for clip in own]
     if (
@@ -78,25 +74,17 @@ def train(
     examples, chances = [], []
     with progress("Extracting features", len(every)) as advance:
         for each, own in zip(corpora, clips, strict=True):
+            check_gaze(each)
             humans, group_of, groups = scanpaths_of(with_fixations(each)), scene_groups(each), []
             for clip in own:
                 examples += (made := list(examples_of(clip, apply_event_rule(humans[clip.name]), extractor)))
                 groups += [group_of[clip.name]] * len(made)
                 advance(1)
             chances.append(_chances(groups, each))
-    with progress("Training", recipe.members * steps) as advance:
-        weights, bits = learn(examples, np.concatenate(chances), recipe, checks.whole("seed", seed), advance)
-    result = Trained(weights, len(every), bits, None if out is None else Path(out))
-    if out is not None:
-        facts = {"trained_on": sorted(clip.stimulus.sha256 for clip in every)}
-        metadata = {
-            key: json.dumps(value)
-            for key, value in (facts | {"networks": {role: one.model for role, one in networks.items()}}).items()
-        }
-        run = {"paths": [each.root for each in corpora], "seed": seed, "config": vars(recipe) | model.settings}
-        with result_folder(out, overwrite, "train", run | provenance(every, model)) as folder:
-            (folder / SHIPPED.name).write_bytes(save(result.weights, metadata))
-    return result
+    with progress("Training", recipe.members * recipe.steps) as advance:
+        weights, bits = learn(examples, np.concatenate(chances), recipe, settings.seed, advance)
+    hashes, names = sorted(clip.stimulus.sha256 for clip in every), {role: one.model for role, one in networks.items()}
+    return Trained(settings, weights, len(every), bits, hashes, names, provenance(every, model))
 
 
 def _chances(groups: Sequence[str], corpus: Corpus) -> np.ndarray:

@@ -2,19 +2,19 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Callable
 from typing import Any
 
-from observer import __version__
-from observer.perception.cache import cache_folder
+from observer.perception.cache.usage import cache_folder
+from observer.results.provenance import build_record
+from observer.support.files import written_whole
 
 
 class Journal:
     """`identity` is plain data that fixes every step's result. The same identity picks up the same journal."""
 
     def __init__(self, identity: Any) -> None:
-        key = hashlib.sha256(json.dumps([__version__, identity], sort_keys=True, default=repr).encode()).hexdigest()
+        key = hashlib.sha256(json.dumps([build_record(), identity], sort_keys=True, default=repr).encode()).hexdigest()
         self.path = cache_folder() / "journals" / f"{key[:32]}.json"
         try:
             self._results = json.loads(self.path.read_bytes())
@@ -26,10 +26,8 @@ class Journal:
         """The next step's result, which must be plain data: from the journal if it is there."""
         if self._next == len(self._results):
             self._results.append(json.loads(json.dumps(step())))
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            partial = self.path.with_suffix(f".{os.getpid()}.partial")
-            partial.write_text(json.dumps(self._results), encoding="utf-8")
-            partial.replace(self.path)
+            with written_whole(self.path) as partial:
+                partial.write_text(json.dumps(self._results), encoding="utf-8")
         self._next += 1
         return self._results[self._next - 1]
 

@@ -1,6 +1,6 @@
 """Weights and the saccade prior, by gradient on the likelihood of people's next fixations.
 
-The normalising sum runs over the chosen cell and a sample of rivals, corrected for how they were drawn. That keeps
+The normalising sum runs over the chosen cell and negative samples, corrected for how they were drawn. That keeps
 the estimate consistent (Ma & Collins 2018) at a fiftieth of the cost of the whole grid.
 """
 
@@ -12,16 +12,16 @@ import numpy as np
 import torch
 from scipy.optimize import minimize
 
-from observer.held import choices
-from observer.models import Model
+from observer.config.models import Model
+from observer.config.tree import leaves
+from observer.fitting.dataset import RecordedClip
 from observer.motor.aiming import cell_blur_deg
 from observer.motor.prior import KNOTS, TERMS, basis, headings
 from observer.policies.fusion import Mixture, at_cells
 from observer.policies.weighted import WeightedPolicy
-from observer.screenings import Screening
-from observer.settings import leaves
+from observer.simulation.teacher_forcing import choices
 
-RIVALS = 47
+NEGATIVES = 47
 MOST_CHOICES = 40_000
 LEAST_WEIGHT = 0.01  # a weight of exactly 0 means that the cue is off, and it would never come back
 AMPLITUDE = "motor.prior.amplitude"
@@ -49,28 +49,28 @@ def weighted_policy(model: Model) -> WeightedPolicy:
     return policy
 
 
-def collect(screenings: Sequence[Screening], model: Model, seed: int) -> Choices:
+def collect(dataset: Sequence[RecordedClip], model: Model, seed: int) -> Choices:
     rng, parts = np.random.default_rng(seed), []
-    kept_share = MOST_CHOICES / sum(len(screening.humans) for screening in screenings)
-    for screening in screenings:
-        humans, policy = screening.humans, weighted_policy(model)
-        viewing = screening.viewing(model, humans.n_trials, seed)
+    kept_share = MOST_CHOICES / sum(len(recorded.humans) for recorded in dataset)
+    for recorded in dataset:
+        humans, policy = recorded.humans, weighted_policy(model)
+        viewing = recorded.viewing(model, humans.n_trials, seed)
         policy.reset(viewing.viewers, model.motor)
         for rows, at in choices(viewing, humans):
             percept, eye = viewing.perceive(rows)
             made = policy.deliberate(percept, eye)
-            # Rivals come from a flattened copy of the current density, which covers wherever the fit may go.
+            # Negative samples come from a flattened copy of the current density, which covers wherever the fit may go.
             drawn = made.aim.probabilities().reshape(len(rows), -1).astype(np.float32) ** np.float32(0.7)
             totals = np.cumsum(drawn, axis=1)
-            shares = (np.arange(RIVALS) + rng.random((len(rows), RIVALS))) / RIVALS
-            rivals = [np.searchsorted(total, share * total[-1]) for total, share in zip(totals, shares, strict=True)]
-            cells = np.c_[percept.cells(humans.xy_deg[at]), np.minimum(rivals, drawn.shape[1] - 1)]
+            shares = (np.arange(NEGATIVES) + rng.random((len(rows), NEGATIVES))) / NEGATIVES
+            negatives = [np.searchsorted(total, share * total[-1]) for total, share in zip(totals, shares, strict=True)]
+            cells = np.c_[percept.cells(humans.xy_deg[at]), np.minimum(negatives, drawn.shape[1] - 1)]
             x_deg, y_deg = percept.cell_centres_deg()
             saccades_deg = np.stack([x_deg[cells % len(x_deg)], y_deg[cells // len(x_deg)]], -1) - eye.gaze_deg[:, None]
             part: dict[Any, np.ndarray] = {
                 "basis": basis(saccades_deg, headings(eye), cell_blur_deg(percept.size_deg / percept.grid[::-1])),
                 "drawn": np.log(at_cells(drawn, cells)),
-                "group": np.full(len(rows), screening.group),
+                "group": np.full(len(rows), recorded.group),
             }
             if isinstance(made.fused, Mixture):
                 part |= {(cue, ""): np.log(at_cells(density, cells)) for cue, density in made.fused.densities.items()}
@@ -103,8 +103,8 @@ def free_parameters(model: Model, data: Choices) -> dict[str, float]:
 
 
 def log_likelihood(values: dict[str, Any], data: Choices, policy: WeightedPolicy) -> torch.Tensor:
-    """Of each choice among its rivals, in nats. Nothing shows when a person was roaming, so both cases are summed."""
-    attentive, share = _given(values, data, policy, 0 * data.features["settled"]), min(policy.roaming["share"], 0.999)
+    """Of each choice among its negative samples, in nats. Roaming is not observed, so both cases are summed."""
+    attentive, share = _given(values, data, policy, 0 * data.features["settled"]), min(policy.roaming.share, 0.999)
     if not share:
         return attentive
     roaming = _given(values, data, policy, data.features["settled"])
@@ -118,18 +118,18 @@ def _given(values: dict[str, Any], data: Choices, policy: WeightedPolicy, roamin
         own = (value * features[key.removeprefix(prefix)] for key, value in values.items() if key.startswith(prefix))
         return sum(own, torch.zeros(len(data.groups)))
 
-    parts, loosened = [], policy.roaming["factor"] ** roaming
+    parts, loosened = [], policy.roaming.factor**roaming
     for (cue, name), term in data.terms.items():
         weight = (values[f"policy.weights.{cue}"] * rule(f"policy.modulation.{cue}.").exp() * loosened)[:, None]
         strength = values.get(f"policy.strengths.{cue}.{name}", policy.strengths.get(cue, {}).get(name, 1.0))
         parts.append(weight.log() + term if policy.fusion == "mixture" else weight * strength * term)
     mixed, rest = policy.fusion == "mixture" and parts, -data.log_drawn
-    guidance = torch.stack(parts).logsumexp(0) if mixed else sum(parts, 0 * rest)
+    priority = torch.stack(parts).logsumexp(0) if mixed else sum(parts, 0 * rest)
     if policy.motor_prior:
         knots = [values[f"{AMPLITUDE}.{knot}"] * data.features["constant"] for knot in range(KNOTS)]
         coefficients = torch.stack([*knots, *(rule(f"motor.prior.terms.{term}.") for term in TERMS)], 1)
         rest = rest + (coefficients[:, None] @ data.prior_basis.transpose(1, 2))[:, 0]
-    return (guidance + rest).log_softmax(1)[:, 0]
+    return (priority + rest).log_softmax(1)[:, 0]
 
 
 def maximise(

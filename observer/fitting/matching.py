@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from observer.config.models import Model
 from observer.evaluation.event_rule import MERGE_DEG
 from observer.evaluation.likeness import Scanpaths, apply_event_rule, features
-from observer.held import landing_features
-from observer.models import Model
+from observer.fitting.dataset import RecordedClip
 from observer.motor.crisp import Crisp
 from observer.motor.prior import KNOTS, TERMS, basis
 from observer.motor.state import TYPICAL_DURATION_MS, amplitude_scale, duration_scale
-from observer.screenings import Screening
+from observer.simulation.teacher_forcing import landing_features
 
 DAMPING = 0.8
 # The statistic whose spread between viewers reveals each trait's, and where that trait's SD is kept.
@@ -31,10 +31,10 @@ WIDEST_SPREAD = 0.8
 RETURNS_PER_WEIGHT = 0.07  # about how far the return rate moves with one unit of weight on facilitation
 
 
-def events(screening: Screening, model: Model, paths: Scanpaths) -> pd.DataFrame:
+def events(recorded: RecordedClip, model: Model, paths: Scanpaths) -> pd.DataFrame:
     """A row for each fixation that ends in a saccade: its state, its duration, and that saccade."""
-    paths = apply_event_rule(paths.within(*screening.humans.span_ms()))
-    columns = landing_features(screening.viewing(model, paths.n_trials), paths)
+    paths = apply_event_rule(paths.within(*recorded.humans.span_ms()))
+    columns = landing_features(recorded.viewing(model, paths.n_trials), paths)
     left = np.flatnonzero(paths.trial[:-1] == paths.trial[1:])
     before = np.maximum(left - 1, paths.bounds[paths.trial[left]])
     incoming, outgoing = paths.xy_deg[left] - paths.xy_deg[before], paths.xy_deg[left + 1] - paths.xy_deg[left]
@@ -45,7 +45,7 @@ def events(screening: Screening, model: Model, paths: Scanpaths) -> pd.DataFrame
     return pd.DataFrame(
         columns
         | {
-            "stimulus": screening.clip.name,
+            "stimulus": recorded.clip.name,
             "viewer": paths.viewers[paths.trial[left]].astype(str),
             "log_duration": np.log(paths.duration_ms[left]),
             "is_return": features(paths).is_return[left],
@@ -56,8 +56,8 @@ def events(screening: Screening, model: Model, paths: Scanpaths) -> pd.DataFrame
     )
 
 
-def human_events(screenings: Sequence[Screening], model: Model) -> pd.DataFrame:
-    table = pd.concat([events(one, model, one.humans) for one in screenings], ignore_index=True)
+def human_events(dataset: Sequence[RecordedClip], model: Model) -> pd.DataFrame:
+    table = pd.concat([events(one, model, one.humans) for one in dataset], ignore_index=True)
     if (count := len(_inner(table))) < 50:
         raise ValueError(f"fitting needs at least 50 fixations with a saccade on either side, and there are {count}")
     return table
@@ -69,7 +69,7 @@ def _inner(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def match(
-    screenings: Sequence[Screening],
+    dataset: Sequence[RecordedClip],
     model: Model,
     humans: pd.DataFrame,
     viewers: int,
@@ -78,7 +78,7 @@ def match(
     fixed: Sequence[str] = (),
 ) -> dict[str, Any]:
     """One round of changes to the clock and, with `prior`, to the saccade prior and the population."""
-    made = pd.concat([events(one, model, one.simulate(model, viewers, seed)) for one in screenings], ignore_index=True)
+    made = pd.concat([events(one, model, one.simulate(model, viewers, seed)) for one in dataset], ignore_index=True)
     # Clips count as they do among the humans, however many people saw each.
     shares = humans.groupby("stimulus").viewer.nunique() / viewers
     made["weight"], humans = made.stimulus.map(shares).fillna(0), humans.assign(weight=1.0)

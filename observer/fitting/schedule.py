@@ -8,17 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from observer import checks
-from observer.evaluation.protocol.splits import shuffled
+from observer.config.commands import Fit
+from observer.config.models import Model
+from observer.config.parts import sources
+from observer.config.tree import leaves
+from observer.evaluation.protocol.splits import inner_groups, shuffled
 from observer.fitting import likelihood, matching
+from observer.fitting.dataset import RecordedClip
 from observer.fitting.journal import Journal
 from observer.fitting.search import search
-from observer.models import Model
-from observer.progress import progress
-from observer.screenings import Screening
-from observer.settings import leaves, sources
+from observer.support.progress import progress
+from observer.support.schema import one_of
 
-OBJECTIVES = ("prediction", "generation", "both")
 RIDGES = (1e-4, 1e-3, 3e-3)
 INNER_SHARE = 0.3
 SETTLING_ROUNDS = 2  # of matching; later ones only scatter about the answer, so they are averaged
@@ -27,18 +28,14 @@ SEARCH_S = 400.0  # of footage, at most, in the closed loop: whole groups are le
 
 @dataclass(frozen=True)
 class Effort:
-    generations: int = 16  # of CMA-ES
-    viewers: int = 16  # for each candidate
+    generations: int = Fit.generations  # of CMA-ES
+    viewers: int = Fit.viewers  # for each candidate
     matching_rounds: int = 3  # each time that the motor model is matched
-    likelihood_rounds: int = 2  # rivals are drawn afresh for each; a model that is close already needs one
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            checks.whole(name, value, {"viewers": 2, "likelihood_rounds": 1}.get(name, 0), 1000)
+    likelihood_rounds: int = 2  # negative samples are drawn afresh for each; a model that is close already needs one
 
 
 def fit_model(
-    screenings: Sequence[Screening],
+    dataset: Sequence[RecordedClip],
     model: Model,
     objective: str = "both",
     seed: int = 0,
@@ -49,21 +46,20 @@ def fit_model(
 
     The `fixed` cues keep their weight and modulation, and fixed motor keys their value.
     """
-    checks.one_of("objective", objective, OBJECTIVES)
     cues = likelihood.weighted_policy(model).weights
     holdable = [*cues, *(f"motor.{key}" for key in ("timing.slowing", "timing.noise", "timing.spread", "prior.spread"))]
     for name in fixed:
-        checks.one_of("fixed", name, holdable)
+        one_of("fixed", name, holdable)
     if model.settings["percept"] == "image":
         raise ValueError("percept=image needs a network call for every fixation, so it cannot be fitted; use gated")
-    effort, hashes = effort or Effort(), [screening.clip.stimulus.sha256 for screening in screenings]
+    effort, hashes = effort or Effort(), [recorded.clip.stimulus.sha256 for recorded in dataset]
     gaze = [
         hashlib.sha256(np.c_[one.humans.xy_deg, one.humans.onset_ms, one.humans.duration_ms]).hexdigest()
-        for one in screenings
+        for one in dataset
     ]
     made_by = [model.settings, model.perception.extractor.fingerprint, sources(model.settings["policy"])]
-    journal = Journal([made_by, hashes, gaze, [one.group for one in screenings], objective, seed, vars(effort), fixed])
-    looped = _within_budget(screenings, seed)
+    journal = Journal([made_by, hashes, gaze, [one.group for one in dataset], objective, seed, vars(effort), fixed])
+    looped = _within_budget(dataset, seed)
     humans = matching.human_events(looped, model)
     predicting, generating = objective != "generation", objective != "prediction"
     steps = predicting * 3 * effort.likelihood_rounds + (1 + 2 * generating) * effort.matching_rounds
@@ -82,7 +78,7 @@ def fit_model(
         for turn in range(effort.likelihood_rounds * predicting):
             choose = turn == effort.likelihood_rounds - 1
             model = model.changed(
-                journal.once(partial(_likeliest, screenings, model, seed + turn, choose, advance, fixed))
+                journal.once(partial(_likeliest, dataset, model, seed + turn, choose, advance, fixed))
             )
         model = matched(model, 0)
         for stage, generations in enumerate([(effort.generations + 1) // 2, effort.generations // 2] * generating, 1):
@@ -98,7 +94,7 @@ def _mean(rounds: Sequence[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _likeliest(
-    screenings: Sequence[Screening],
+    dataset: Sequence[RecordedClip],
     model: Model,
     seed: int,
     choose: bool,
@@ -111,12 +107,12 @@ def _likeliest(
         for key in leaves(model.settings)
         if key.startswith(("policy.spread.", "policy.roaming.share", "motor.prior.spread"))
     }
-    data, policy = likelihood.collect(screenings, model.changed(typical), seed), likelihood.weighted_policy(model)
+    data, policy = likelihood.collect(dataset, model.changed(typical), seed), likelihood.weighted_policy(model)
     values, ridge = likelihood.free_parameters(model, data), RIDGES[1]
     advance(1)
-    groups = shuffled(set(data.groups), seed)
+    groups = dict.fromkeys(data.groups, 1.0)
     if choose and len(groups) > 1 and any(key.startswith("policy.modulation.") for key in values):
-        held = np.isin(data.groups, groups[: max(round(INNER_SHARE * len(groups)), 1)])
+        held = np.isin(data.groups, inner_groups(groups, INNER_SHARE, seed))
         inner, outer = data.take(~held), data.take(held)
         fits = {each: likelihood.maximise(values, inner, policy, each, steps=40, fixed=fixed) for each in RIDGES}
         ridge = max(fits, key=lambda each: likelihood.log_likelihood(fits[each], outer, policy).mean())
@@ -126,9 +122,9 @@ def _likeliest(
     return likelihood.as_changes(values, policy.fusion)
 
 
-def _within_budget(screenings: Sequence[Screening], seed: int) -> list[Screening]:
-    kept: list[Screening] = []
-    for group in shuffled({screening.group for screening in screenings}, seed):
-        if sum(screening.clip.stimulus.duration_ms for screening in kept) < 1000 * SEARCH_S:
-            kept += [screening for screening in screenings if screening.group == group]
+def _within_budget(dataset: Sequence[RecordedClip], seed: int) -> list[RecordedClip]:
+    kept: list[RecordedClip] = []
+    for group in shuffled({recorded.group for recorded in dataset}, seed):
+        if sum(recorded.clip.stimulus.duration_ms for recorded in kept) < 1000 * SEARCH_S:
+            kept += [recorded for recorded in dataset if recorded.group == group]
     return kept

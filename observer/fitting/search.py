@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
+from observer.config.models import Model
 from observer.evaluation.likeness import ClipScore, pool
+from observer.fitting.dataset import RecordedClip
 from observer.fitting.journal import Journal
 from observer.fitting.likelihood import weighted_policy
-from observer.models import Model
 from observer.motor.crisp import Crisp
-from observer.screenings import Screening
 
 CANDIDATES = 10
 LARGEST_GAIN = 1.5  # as a natural logarithm
@@ -65,21 +65,21 @@ def with_gains(model: Model, gains: dict[str, float]) -> dict[str, Any]:
 
 
 def distances(
-    screenings: Sequence[Screening], model: Model, gains: dict[str, np.ndarray], viewers: int, seed: int
+    dataset: Sequence[RecordedClip], model: Model, gains: dict[str, np.ndarray], viewers: int, seed: int
 ) -> list[float]:
     """One for each candidate; `gains` holds each name's value for every candidate."""
     count = len(next(iter(gains.values())))
     offsets = {name: np.repeat(values, viewers) for name, values in gains.items()}
     scores: list[list[ClipScore]] = [[] for _ in range(count)]
-    for screening in screenings:
-        paths = screening.simulate(model, np.tile(np.arange(viewers), count), seed, **offsets)
+    for recorded in dataset:
+        paths = recorded.simulate(model, np.tile(np.arange(viewers), count), seed, **offsets)
         for candidate, own in enumerate(scores):
-            own.append(screening.reference.score(paths.take(candidate * viewers + np.arange(viewers))))
+            own.append(recorded.reference.score(paths.take(candidate * viewers + np.arange(viewers))))
     return [distance(own) for own in scores]
 
 
 def search(
-    screenings: Sequence[Screening],
+    dataset: Sequence[RecordedClip],
     model: Model,
     generations: int,
     viewers: int,
@@ -101,7 +101,7 @@ def search(
     for generation in range(generations):
         candidates = np.array([optimiser.ask() for _ in range(CANDIDATES)])
         gains = dict(zip(names, (candidates[:, : len(names)] * scales).T, strict=True))
-        losses = journal.once(partial(distances, screenings, model, gains, viewers, seed + generation))
+        losses = journal.once(partial(distances, dataset, model, gains, viewers, seed + generation))
         optimiser.tell(list(zip(candidates, losses, strict=True)))
         means.append(optimiser.mean[: len(names)] * scales)
         advance(1)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from observer.evaluation.aoi import informative, looked_by
+from observer.evaluation.aoi.dwell import informative, looked_by
 from observer.reports.page import COLOURS, Page, literal, new_figure
 
 MOST_AREAS_DRAWN = 9

@@ -1,7 +1,8 @@
 """The page of `compare`: the verdict, the distributions, then the clips from worst to best."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,14 +11,12 @@ from matplotlib.ticker import NullLocator
 
 from observer.evaluation.comparison.catalogue import HEADLINES
 from observer.evaluation.comparison.clip import CANDIDATE, CENTRE, HUMANS
+from observer.evaluation.comparison.run import Tables
 from observer.evaluation.event_rule import STATEMENT
-from observer.evaluation.measures.audience import AUDIENCE_SHARE, KERNEL_DEG, MOMENT_MS
 from observer.evaluation.measures.centre_bias import STANDARD
+from observer.evaluation.measures.density import AUDIENCE_SHARE, KERNEL_DEG, MOMENT_MS
 from observer.evaluation.protocol.bootstrap import CONFIDENCE, FEWEST_GROUPS
 from observer.reports.page import COLOURS, Page, cell, decimals_for, literal, new_figure
-
-if TYPE_CHECKING:
-    from observer.commands.compare import Comparison
 
 SIDES = {CANDIDATE: ("Candidate", COLOURS[1]), HUMANS: ("Humans", COLOURS[0]), CENTRE: ("Centre bias", "#999999")}
 ARROWS = {"higher": "\u00a0↑", "lower": "\u00a0↓", "equal": ""}
@@ -51,10 +50,12 @@ COUNTS = {
 MOST_CLIPS_DRAWN = 40
 
 
-def write_report(result: "Comparison", folder: Path, cuts: int, slice_ms: float) -> Path:
-    lead = f"Candidate: {result.candidate}. Reference: {result.reference}. Clips: {result.measures.clips.max():,}."
+def write_comparison_report(
+    folder: Path, result: Tables, names: Sequence[str], notes: Sequence[str], halvings: int, slice_ms: float
+) -> Path:
+    lead = f"Candidate: {names[0]}. Reference: {names[1]}. Clips: {result.measures.clips.max():,}."
     page = Page(folder, "Gaze compared with people's", lead)
-    for note in result.notes:
+    for note in notes:
         page.text(note, note=True)
     _verdict(page, result.measures)
     if len(result.distributions):
@@ -66,14 +67,14 @@ def write_report(result: "Comparison", folder: Path, cuts: int, slice_ms: float)
         _clips(page, table, f"clips{_suffix(k, condition)}", _prefix(condition))
     for family, table in result.measures.groupby("family", sort=False):
         page.heading(family)
-        shown = _measures(table)
+        shown = measures_table(table)
         shown.insert(len(shown.columns) - 1, "All viewers", table.all_viewers)
         if result.measures.clips.nunique() > 1:
             shown["Clips"] = table.clips
         page.table(shown, most_rows=len(shown))
     page.heading("What was left out")
     page.table(_with_condition(result.counts, result.counts[list(COUNTS)].rename(columns=COUNTS)))
-    _method(page, cuts, slice_ms)
+    _method(page, halvings, slice_ms)
     return page.write()
 
 
@@ -97,7 +98,7 @@ def with_interval(value: float, low: float, high: float) -> str:
     return shown[0] if pd.isna(low) else "{}\u00a0[{},\u00a0{}]".format(*shown)
 
 
-def _measures(table: pd.DataFrame) -> pd.DataFrame:
+def measures_table(table: pd.DataFrame) -> pd.DataFrame:
     columns = {
         label: list(map(with_interval, table[side], table[f"{side}_low"], table[f"{side}_high"]))
         for side, (label, _) in SIDES.items()
@@ -109,7 +110,7 @@ def _measures(table: pd.DataFrame) -> pd.DataFrame:
 def _verdict(page: Page, measures: pd.DataFrame) -> None:
     page.heading("Verdict")
     table = measures[measures.measure.isin(HEADLINES)]
-    groups, shown = table.groups.max(), _measures(table)
+    groups, shown = table.groups.max(), measures_table(table)
     shown.insert(len(shown.columns) - 4, "Verdict", shown.pop("Verdict"))
     page.table(
         shown,
@@ -191,11 +192,11 @@ def _clips(page: Page, table: pd.DataFrame, name: str, prefix: str) -> None:
     page.table(pd.DataFrame(shown), "The candidate, with the humans in brackets. clips.csv holds every measure.")
 
 
-def _method(page: Page, cuts: int, slice_ms: float) -> None:
+def _method(page: Page, halvings: int, slice_ms: float) -> None:
     page.heading("Method")
     page.text(f"One event rule was applied to both sides, on the same clips and time window. {STATEMENT}")
     page.text(
-        f"The humans were halved at random, and figures are the mean over {cuts} such cuts. One half is the reference. "
+        f"The humans were halved at random {halvings} times, and figures are the mean. One half is the reference. "
         "The other half, as many of the candidate's viewers and as many baseline viewers were each scored against it. "
         "“All viewers” scores the whole candidate against all the humans, so it has no human figure beside it. "
         "A clip or a path that cannot give a measure is left out of that measure's mean. Intervals are Student's t on "

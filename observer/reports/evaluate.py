@@ -5,26 +5,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from observer.evaluation.comparison.clip import CANDIDATE, CENTRE, HUMANS, centre_audience
-from observer.evaluation.comparison.distributions import histograms
+from observer.evaluation.comparison.clip import CANDIDATE, CENTRE, HUMANS
+from observer.evaluation.comparison.run import Tables
 from observer.evaluation.event_rule import STATEMENT
-from observer.evaluation.likeness import ClipScore, Reference, features, joined, pool
-from observer.evaluation.scanpaths import Scanpaths
-from observer.reports.compare import MOST_CLIPS_DRAWN, SIDES, overlaid_distributions
+from observer.reports.compare import MOST_CLIPS_DRAWN, SIDES, measures_table, overlaid_distributions
 from observer.reports.page import Page, literal, new_figure
-from observer.scoring import Scores
 
-GENERATION = {
-    "audience_bits": "Audience bits over centre bias ↑",
-    "audience_bits_over_uniform": "Audience bits over uniform ↑",
-    "duration_ks": "Duration KS ↓",
-    "amplitude_ks": "Amplitude KS ↓",
-    "direction_distance_deg": "Direction distance (°) ↓",
-    "turn_distance_deg": "Turning angle distance (°) ↓",
-    "return_rate": "Return rate",
-    "dispersion_error": "Dispersion error, within a viewer (log₂) ↓",
-    "audience_dispersion_error": "Dispersion error, across the audience (log₂) ↓",
-}
+GENERATION = (
+    *("audience_bits", "audience_bits_over_uniform", "duration_ks", "amplitude_ks", "direction_distance_deg"),
+    *("turn_distance_deg", "return_rate", "dispersion_error", "audience_dispersion_error"),
+)
 CLIPS = {
     "prediction_bits_over_centre": "Prediction: bits over centre bias ↑",
     "audience_bits": "Generation: audience bits ↑",
@@ -35,78 +25,45 @@ CLIPS = {
 FEWEST_IN_BIN = 20
 
 
-def write_evaluation_report(folder: Path, scores: Scores, difficulty: pd.DataFrame, caveat: str) -> Path:
-    lead = f"{len(scores.clips):,} clips. The two scores can disagree, so they are never combined."
+def write_evaluation_report(
+    folder: Path, clips: pd.DataFrame, predicted: pd.DataFrame, halves: Tables, difficulty: pd.DataFrame, caveat: str
+) -> Path:
+    """`predicted` has each human fixation's bits, and `halves` is the model's comparison with the humans."""
+    lead = f"{len(clips):,} clips. The two scores can disagree, so they are never combined."
     page = Page(folder, "Prediction and generation", lead)
     if caveat:
         page.text(caveat, note=True)
-    rng = np.random.default_rng(0)
-    baselines = [centre_audience(made.humans.paths, rng) for made in scores.simulated]
-    _prediction(page, scores)
-    _generation(page, scores, baselines)
+    _prediction(page, predicted)
+    page.heading("Generation: does it behave like people?")
+    measures = halves.measures[halves.measures.measure.isin(GENERATION)]
+    shown = measures_table(measures.assign(condition="all")).assign(**{"Whole audience": measures.all_viewers})
+    caption = "The model follows its own trajectory. “Whole audience” scores all its viewers against all the humans."
+    if measures.humans.isna().all():
+        page.table(shown[["Measure", "Whole audience"]], caption)
+    else:
+        halved = " As in compare, the other columns are at one sample size, each against the same half of the humans."
+        page.table(shown, caption + halved)
     page.heading("Distributions")
-    shown = {
-        CANDIDATE: [made.simulated.features for made in scores.simulated],
-        HUMANS: [made.humans.features for made in scores.simulated],
-        CENTRE: [features(paths) for paths in baselines],
-    }
-    table = pd.concat([histograms(joined(found)).assign(side=side, condition="all") for side, found in shown.items()])
-    overlaid_distributions(page, table, "distributions", "")
+    overlaid_distributions(page, halves.distributions.assign(condition="all"), "distributions", "")
     _difficulty(page, difficulty)
-    _clips(page, scores.clips)
+    _clips(page, clips)
     page.heading("Method")
     page.text(f"One event rule was applied to the model and the humans. {STATEMENT}")
-    page.text("The watch and compare commands add intervals, and measures of maps and of scanpaths.")
+    page.text("The watch and compare commands add measures of maps and of scanpaths.")
     return page.write()
 
 
-def _prediction(page: Page, scores: Scores) -> None:
+def _prediction(page: Page, predicted: pd.DataFrame) -> None:
     page.heading("Prediction: where does this person look next?")
-    if not (told := scores.prediction)["fixations"]:
+    if predicted.empty:
         page.text("This policy gives no density over the next fixation, so it is scored on generation alone.")
         return
-    bits = scores.fixations
-    centre = bits.bits_over_uniform - bits.bits_over_centre
-    table = pd.DataFrame(
-        {
-            "Bits per fixation ↑": ["Over uniform", "Over centre bias"],
-            "Candidate": [told["bits_over_uniform"], told["bits_over_centre"]],
-            "Candidate, median": [told["median_bits_over_uniform"], told["median_bits_over_centre"]],
-            "Centre bias": [centre.mean(), 0.0],
-            "Uniform": [0.0, -centre.mean()],
-        }
-    )
-    page.table(table, f"The policy is held to each person's own trajectory, for {told['fixations']:,} fixations.")
-
-
-def _generation(page: Page, scores: Scores, baselines: list[Scanpaths]) -> None:
-    page.heading("Generation: does it behave like people?")
-    columns = {"Measure": list(GENERATION.values())}
-    figures = {"Whole audience": scores.generation}
-    halved = [found for pair in zip(scores.simulated, baselines, strict=True) if (found := _against_half(*pair))]
-    for side, (label, _) in SIDES.items() if halved else ():
-        figures[label] = pool(clip[side] for clip in halved)
-    if halved:  # the centre bias's own density predicts better than a few draws from it
-        centre = figures[SIDES[CENTRE][0]]
-        centre["audience_bits_over_uniform"] -= centre["audience_bits"]
-        centre["audience_bits"] = 0.0
-    table = pd.DataFrame(columns | {label: [found[name] for name in GENERATION] for label, found in figures.items()})
-    caption = "The model follows its own trajectory. “Whole audience” scores all its viewers against all the humans"
-    caption += f", whose return rate is {scores.generation['human_return_rate']:.2f}."
-    if halved:
-        caption += " The others are at equal sample sizes, each against the same half of the humans."
-    page.table(table, caption)
-
-
-def _against_half(made: ClipScore, baseline: Scanpaths) -> dict[str, ClipScore]:
-    """Every second person is the reference for the rest, and for as many viewers of the model and the baseline."""
-    humans, model = made.humans.paths, made.simulated.paths
-    referee = np.isin(humans.viewers, np.unique(humans.viewers)[::2])
-    if not (rest := np.flatnonzero(~referee)[: model.n_trials]).size:
-        return {}
-    reference = Reference(humans.take(np.flatnonzero(referee)))
-    sides = {CANDIDATE: model.take(np.arange(len(rest))), HUMANS: humans.take(rest), CENTRE: baseline.take(rest)}
-    return {side: reference.score(paths) for side, paths in sides.items()}
+    bits = predicted[["bits_over_uniform", "bits_over_centre"]]
+    centre = (bits.bits_over_uniform - bits.bits_over_centre).mean()
+    table = {"Bits per fixation ↑": ["Over uniform", "Over centre bias"], "Candidate": bits.mean().array}
+    table |= {"Candidate, median": bits.median().array, "Centre bias": [centre, 0.0], "Uniform": [0.0, -centre]}
+    caption = f"The policy is held to each person's own trajectory, for {len(bits):,} fixations."
+    page.table(pd.DataFrame(table), caption)
 
 
 def _difficulty(page: Page, difficulty: pd.DataFrame) -> None:

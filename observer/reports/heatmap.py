@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 import pandas as pd
 
-from observer.heatmaps.applying import Applied
-from observer.heatmaps.pictures import stretches
-from observer.heatmaps.scores import HUMAN_BLUR_DEG, MEASURES, NETWORK, Scored
-from observer.heatmaps.steps import FROM_NETWORK, PEOPLE, Steps
+from observer.fitting.heatmap.applying import Applied
+from observer.fitting.heatmap.pictures import stretches
+from observer.fitting.heatmap.scores import HUMAN_BLUR_DEG, MEASURES, NETWORK, Scored
+from observer.fitting.heatmap.steps import FROM_NETWORK, PEOPLE, Steps
 from observer.perception.geometry import fitted_size
 from observer.reports.overlay import HEAT_STOPS
 from observer.reports.page import Page, literal, new_figure

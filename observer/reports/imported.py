@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from observer.evaluation.corpus import Corpus, trial_keys
-from observer.evaluation.importing.anonymity import NAME_KEPT
-from observer.evaluation.importing.assembly import MISSING, worst_first
+from observer.evaluation.io.importing.assembly import MISSING, worst_first
 from observer.reports.page import COLOURS, Page, literal, new_figure
 
 MOST_STIMULI, MOST_POINTS = 6, 1500
@@ -57,10 +56,8 @@ def write_import_report(
     page.table(table.rename(columns=HEADS), caption)
     page.heading("Files")
     shown = ["format", "n_samples", "n_fixations", "n_valid", "n_in_trials", "rate_hz", "duration_ms", "n_trials"]
-    labels = [
-        ", ".join(about["viewers"]) if NAME_KEPT in about.get("notes", []) else name for name, about in files.items()
-    ]
-    table = pd.DataFrame(files.values(), index=pd.Index(labels, name="file")).reindex(columns=shown)
+    table = pd.DataFrame(files.values(), index=pd.Index(list(files), name="file")).reindex(columns=shown)
+    table.insert(0, "viewers", [", ".join(about["viewers"])[:60] for about in files.values()])
     table = table.dropna(axis=1, how="all").reset_index().rename(columns=HEADS)
     page.table(table, "Counts are of the whole file, before trials are cut out.")
     page.write()
@@ -87,7 +84,7 @@ def _alignment(page: Page, corpus: Corpus, name: str, number: int) -> None:
     titles = ["All gaze", *(f"At {time / 1000:.1f} s" for time in times_ms)]
     frames: list[Any] = [None]
     if isinstance(about.file, str):
-        from observer.perception.stimulus import Stimulus
+        from observer.perception.video.stimulus import Stimulus
 
         size = FRAME_WIDTH_PX, max(round(FRAME_WIDTH_PX * about.height_px / about.width_px), 1)
         frames = list(Stimulus(corpus.file(name)).frames_at(times_ms or [0], size))

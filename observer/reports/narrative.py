@@ -1,26 +1,55 @@
 """The report of the narrative study."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from matplotlib.patches import Rectangle
 
-from observer.evaluation.contrast.effects import OVER
+from observer.evaluation.protocol.plan import Plan
 from observer.reports.compare import with_interval
 from observer.reports.page import COLOURS, Page, cell, literal, new_figure
 from observer.reports.studies import LIMITS
-from observer.studies.narrative.outcomes import OUTCOMES
-
-if TYPE_CHECKING:
-    from observer.studies.narrative.findings import Findings
 
 CONDITIONS = "Neither knows", "The viewer knows"
-FRAME_PX = 560
+OVER = ("participants", "items", "both")
+OUTCOMES = {
+    "dwell_ms": "Dwell on the critical object (ms)",
+    "time_to_first_ms": "Time to first fixation on it (ms)",
+    "revisits": "Revisits to it",
+    "anticipatory_looks": "Anticipatory looks to the believed place",
+    "fixation_ms": "Mean fixation duration (ms)",
+}
 
 
-def write_narrative_report(folder: Path, found: "Findings") -> None:
+class Moment(NamedTuple):
+    """One edit during its anticipation window."""
+
+    frame: np.ndarray
+    size_px: tuple[int, int]
+    fixations: pd.DataFrame
+    boxes_px: list[np.ndarray]  # of the believed place and the true one
+
+
+class NarrativeResults(NamedTuple):
+    plan: Plan
+    tables: dict[str, pd.DataFrame]
+    conclusion: str
+    cautions: list[str]
+    methods: str
+    citations: Sequence[str]
+    compared: bool  # there was gaze to compare with
+    human: bool  # and it was people's
+    generated: bool  # the study drew its own scenes
+    viewers: int
+    moments: list[Moment]  # the first item, in each condition
+    item: str
+    character: str
+
+
+def write_narrative_report(folder: Path, found: NarrativeResults) -> None:
     page = Page(folder, "Narrative knowledge", found.plan.question)
     page.text(found.conclusion, note=True)
     for caution in found.cautions:
@@ -47,7 +76,7 @@ def _panels(count: int) -> tuple[Any, Any]:
     return figure, axes
 
 
-def _effects(page: Page, found: "Findings") -> None:
+def _effects(page: Page, found: NarrativeResults) -> None:
     table, plan = found.tables["effects"], found.plan
     page.heading("The effect of knowing")
     names = {"Outcome": table.outcome.map(OUTCOMES)}
@@ -65,32 +94,22 @@ def _effects(page: Page, found: "Findings") -> None:
     page.table(pd.DataFrame(names), f"The difference that knowing makes, with {plan.rule.confidence:.0%} intervals.")
 
 
-def _scene(page: Page, found: "Findings") -> None:
+def _scene(page: Page, found: NarrativeResults) -> None:
     page.heading("The scenes")
-    pair, fixations = found.edits[:2], found.simulated.fixations
-    assert fixations is not None
     figure, axes = new_figure(2, 1, (4.2, 2.7))
-    looks = []
-    for panel, edit, title in zip(axes, pair, CONDITIONS, strict=True):
-        (from_ms, to_ms), geometry, belief = edit.anticipation_ms, edit.clip.geometry, edit.belief
-        at_ms, width, height = from_ms + 0.8 * (to_ms - from_ms), geometry.width_px, geometry.height_px
-        frame = next(edit.clip.stimulus.frames_at([at_ms], (FRAME_PX, max(round(FRAME_PX * height / width), 2))))
+    for panel, (frame, (width, height), own, boxes), title in zip(axes, found.moments, CONDITIONS, strict=True):
         panel.imshow(frame, extent=(0, width, height, 0), interpolation="none")
-        own = fixations[(fixations.stimulus == edit.clip.name) & fixations.onset_ms.between(from_ms, to_ms)]
         panel.plot(own.x_px, own.y_px, "o", markersize=2.2, color="white", markeredgecolor="black", markeredgewidth=0.3)
-        boxes = dict(zip(edit.story.plot.entities, edit.story.boxes_px(np.array([at_ms]))[0], strict=True))
-        for name, colour in ((belief.believed_place, COLOURS[1]), (belief.true_place, COLOURS[0])):
-            corner, far = boxes[name].reshape(2, 2)
+        for box, colour in zip(boxes, COLOURS[1::-1], strict=True):
             for edge, width_pt in (("white", 4), (colour, 2)):
-                panel.add_patch(Rectangle(corner, *(far - corner), fill=False, edgecolor=edge, linewidth=width_pt))
+                panel.add_patch(Rectangle(tuple(box[:2]), *(box[2:] - box[:2]), fill=False, ec=edge, lw=width_pt))
         panel.set(title=title, xlim=(0, width), ylim=(height, 0))
         panel.set_axis_off()
-        looks.append(own[["stimulus", "viewer", "onset_ms", "x_px", "y_px"]])
     caption = (
-        f"The model's fixations in the anticipation window of {pair[0].item}. Orange: where {pair[0].belief.character} "
+        f"The model's fixations in the anticipation window of {found.item}. Orange: where {found.character} "
         "believes the object to be. Blue: where it is."
     )
-    page.figure("scene", figure, pd.concat(looks), caption)
+    page.figure("scene", figure, pd.concat(moment.fixations for moment in found.moments), caption)
     items = found.tables["items"]
     shown = {"Item": items["item"], "Gain": items.gain.map("{:g}".format)}
     shown |= {"Knew, when shown": _percent(items.knew_if_shown), "Knew, when not": _percent(items.knew_if_not_shown)}
@@ -98,14 +117,14 @@ def _scene(page: Page, found: "Findings") -> None:
         for source in ("people", "model")[not found.compared :] * outcome.primary:
             shown[f"Effect on {outcome.name}{f', {source}' * found.compared}"] = items[f"{source}_{outcome.name}"]
     page.table(pd.DataFrame(shown), "Each item, and the share of simulated viewers who saw enough to know.")
-    if found.scenes is not None:
+    if found.generated:
         page.text(
             "The folder scenes/ holds the videos and their story files. To reach a human verdict, show each "
             "participant one edit of each item, add their gaze to that folder, and run the study on it."
         )
 
 
-def _gains(page: Page, found: "Findings") -> None:
+def _gains(page: Page, found: NarrativeResults) -> None:
     table, effects = found.tables["gains"], found.tables["effects"]
     page.heading("The gain")
     figure, axes = _panels(table.outcome.nunique())
@@ -124,7 +143,7 @@ def _gains(page: Page, found: "Findings") -> None:
         page.text("With no gain, every outcome is exactly the same in the two conditions.")
 
 
-def _power(page: Page, found: "Findings") -> None:
+def _power(page: Page, found: NarrativeResults) -> None:
     table, wanted = found.tables["power"], found.plan.settings["power"]
     page.heading("Power")
     page.text(
@@ -153,7 +172,7 @@ def _power(page: Page, found: "Findings") -> None:
     page.table(wide, f"Participants needed in all for {wanted:.0%} power. A dash: more than 1,000.")
 
 
-def _planted(page: Page, found: "Findings") -> None:
+def _planted(page: Page, found: NarrativeResults) -> None:
     table, gains, settings = found.tables["planted_effects"], found.tables["planted_gains"], found.plan.settings
     page.heading("Checks on planted effects")
     page.text(

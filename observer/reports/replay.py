@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from observer.evaluation.audience import Audience
-from observer.progress import progress
 from observer.reports.overlay import draw_caption, draw_dots, with_heat
 from observer.reports.video import as_yuv, frame_clock, size_within, write_mp4
-from observer.watched import WatchedClip
+from observer.simulation.detections import WatchedClip
+from observer.support.progress import progress
 
 MOST_PIXELS = 1280 * 720
 MOST_VIEWERS_IN_HEAT = 2000

@@ -1,17 +1,15 @@
 """The reports of the protocol, motor, gate and substitution studies."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from observer.evaluation.comparison.catalogue import MEASURES
+from observer.evaluation.protocol.paired import Paired
 from observer.reports.compare import with_interval
 from observer.reports.page import COLOURS, Page, literal, new_figure
 from observer.reports.protocol import add_methods, add_results
-
-if TYPE_CHECKING:
-    from observer.studies.findings import Findings
 
 LIMITS = "The vision-language model is an instrument of unknown bias. Nothing here supports clinical inference."
 EPOCH = "An epoch is one step of the optimiser on all of a scarce sample, starting from the fixed weights."
@@ -37,7 +35,19 @@ HEADINGS = {
 }
 
 
-def write_study_report(folder: Path, findings: "Findings") -> None:
+@dataclass(frozen=True)
+class StudyResults:
+    """What a study of viewers' variants found. The first conclusion answers its question."""
+
+    study: str
+    conclusions: list[str]
+    comparisons: dict[str, Paired]
+    tables: dict[str, pd.DataFrame]  # `scores` and `weights` of every variant, and the study's own
+    cautions: list[str]
+    methods: str
+
+
+def write_study_report(folder: Path, findings: StudyResults) -> None:
     page = Page(folder, TITLES[findings.study], findings.conclusions[0])
     for line in findings.conclusions[1:]:
         page.text(line)
@@ -56,7 +66,7 @@ def write_study_report(folder: Path, findings: "Findings") -> None:
     page.write()
 
 
-def _failures(page: Page, findings: "Findings") -> None:
+def _failures(page: Page, findings: StudyResults) -> None:
     analyses = findings.tables["analyses"]
     for failure in findings.tables["failures"].itertuples():
         page.heading(failure.failure)
@@ -77,7 +87,7 @@ def _failures(page: Page, findings: "Findings") -> None:
             page.figure("epochs", figure, curve, EPOCH)
 
 
-def _regimes(page: Page, findings: "Findings") -> None:
+def _regimes(page: Page, findings: StudyResults) -> None:
     page.heading("Each mechanism in both regimes")
     regimes = {name: findings.comparisons[name].outcomes for name in ("coupled", "independent")}
     data = pd.concat(regimes, names=["regime", None]).reset_index(0)
@@ -96,7 +106,7 @@ def _regimes(page: Page, findings: "Findings") -> None:
     page.figure("regimes", figure, data, "What each mechanism adds to a viewer refitted without it, with its interval.")
 
 
-def _admission(page: Page, findings: "Findings") -> None:
+def _admission(page: Page, findings: StudyResults) -> None:
     tables = findings.tables
     page.heading("How much each route bites")
     page.table(

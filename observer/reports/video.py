@@ -11,8 +11,9 @@ import cv2
 import numpy as np
 from av.video.reformatter import Colorspace, VideoReformatter
 
-from observer.perception.container import opened, read_timeline
-from observer.perception.stimulus import Stimulus
+from observer.perception.video.container import opened, read_timeline
+from observer.perception.video.stimulus import Stimulus
+from observer.perception.video.tones import YCGCO
 
 SOUND_HZ = 48_000
 
@@ -40,7 +41,11 @@ def yuv_frames(stimulus: Stimulus, times_ms: Iterable[float], size_px: tuple[int
     """The frames on show, ready to encode. Most need no turning, and going round RGB would treble their cost."""
     scaler = VideoReformatter()
     for frame in stimulus.shown_at(times_ms):
-        if frame.format.name == "yuv420p" and frame.side_data.get("DISPLAYMATRIX") is None:
+        if (
+            frame.format.name == "yuv420p"
+            and frame.colorspace != YCGCO
+            and frame.side_data.get("DISPLAYMATRIX") is None
+        ):
             ranges: dict[str, Any] = {"src_color_range": frame.color_range, "dst_color_range": "MPEG"}
             yield scaler.reformat(
                 frame, *size_px, dst_colorspace=Colorspace.ITU601, interpolation="AREA", **ranges
@@ -106,10 +111,11 @@ def copy_if_playable(stimulus: Stimulus, path: Path) -> bool:
     """Copy the picture alone into an MP4, undecoded, if the whole file is watched and browsers play it as it is."""
     timeline = read_timeline(stimulus.path)
     with opened(stimulus.path) as (source, stream):
-        first = next(source.decode(stream))
         playable = (
             source.format.name.startswith(("mov", "matroska"))
-            and (stream.codec_context.name, first.format.name) == ("h264", "yuv420p")
+            and stream.codec_context.name == "h264"
+            and (first := next(source.decode(stream))).format.name == "yuv420p"
+            and first.colorspace != YCGCO
             and not first.interlaced_frame
             and first.side_data.get("DISPLAYMATRIX") is None
             and (first.width, first.height) == (stimulus.width_px, stimulus.height_px)

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from observer.clips import viewing_of
+from observer.config.models import Model
 from observer.envs.viewing import EYE_TO_BRAIN_MS
-from observer.evaluation.measures.audience import gaze_at
-from observer.held import landings
-from observer.models import Model
-from observer.perception.boxes import overlaps
+from observer.evaluation.measures.density import gaze_at
+from observer.fitting.dataset import RecordedClip
 from observer.perception.evidence import ROUTES
+from observer.perception.features.boxes import overlaps
+from observer.perception.features.regions import SAME_THING
+from observer.perception.geometry import TICK_MS
 from observer.perception.percept import Percept
-from observer.perception.regions import SAME_THING
-from observer.perception.scan import TICK_MS
 from observer.policies.story import cast
-from observer.screenings import Screening
+from observer.simulation.clips import viewing_of
+from observer.simulation.teacher_forcing import follow
 
 EDGES_DEG = np.array([0, 2, 4, 6, 9, 12, 16, 22, 30])  # each bin's lower edge
 TURNOVER = ("recognised_before", "lost", "losses_followed", "regained")
@@ -31,12 +31,12 @@ def detector_alone(model: Model) -> Model:
     )
 
 
-def route_agreement(screening: Screening, model: Model, count: int, seed: int) -> list[dict]:
+def route_agreement(recorded: RecordedClip, model: Model, count: int, seed: int) -> list[dict]:
     """Each route against `full` at `count` of people's fixations.
 
     They are taken at keyframes, where `full` has just run the networks on the frame that `image` foveates.
     """
-    extractor, humans = model.perception.extractor, screening.humans
+    extractor, humans = model.perception.extractor, recorded.humans
     times_ms = np.arange(0, humans.clip_ms - TICK_MS, extractor.scanner.keyframe_ticks * TICK_MS)
     times_ms = times_ms[len(times_ms) > 1 :] + EYE_TO_BRAIN_MS + 1
     gaze_deg = gaze_at(humans, times_ms)
@@ -44,13 +44,13 @@ def route_agreement(screening: Screening, model: Model, count: int, seed: int) -
     looks = looks[np.sort(np.random.default_rng(seed).permutation(len(looks))[:count])]
     if not len(looks):
         return []
-    clip = screening.clip
+    clip = recorded.clip
     viewings = {route: viewing_of(clip, model.changed({"percept": route}), len(looks), seed) for route in ROUTES}
     found, layers = [], list(getattr(extractor.scanner.saliency, "cycles", ()))
     for row, (moment, trial) in enumerate(looks):
         rows, seen = np.array([row]), {}
         for route, viewing in viewings.items():
-            viewing.hold(rows, gaze_deg[moment, trial][None], times_ms[moment, None], np.zeros(1, np.int64))
+            viewing.force(rows, gaze_deg[moment, trial][None], times_ms[moment, None], np.zeros(1, np.int64))
             seen[route] = viewing.perceive(rows)[0]
         facts = {"stimulus": clip.name, "time_ms": float(times_ms[moment])}
         found += [facts | {"route": route} | agreement(seen[route], seen["full"], layers) for route in ROUTES]
@@ -81,9 +81,9 @@ def route_table(looks: pd.DataFrame) -> pd.DataFrame:
     return table.join([named, sums.detections]).reset_index()
 
 
-def admissions(screening: Screening, model: Model, seed: int) -> tuple[list[dict], dict[str, int]]:
+def admissions(recorded: RecordedClip, model: Model, seed: int) -> tuple[list[dict], dict[str, int]]:
     """Sums over the cast in each bin of eccentricity, and counts of those that the gate loses and regains."""
-    met = pd.concat(_encounters(screening, model, seed), ignore_index=True)
+    met = pd.concat(_encounters(recorded, model, seed), ignore_index=True)
     met["from_deg"] = EDGES_DEG[np.digitize(met.eccentricity_deg, EDGES_DEG) - 1]
     summed = ["things", "eccentricity_deg", "detected", "recognised"]
     binned = met.assign(things=1).groupby("from_deg", as_index=False)[summed].sum()
@@ -102,13 +102,13 @@ def turnover(met: pd.DataFrame) -> dict[str, int]:
     return {name: int(rows.sum()) for name, rows in zip(TURNOVER, counted, strict=True)}
 
 
-def _encounters(screening: Screening, model: Model, seed: int) -> Iterator[pd.DataFrame]:
-    humans = screening.humans
+def _encounters(recorded: RecordedClip, model: Model, seed: int) -> Iterator[pd.DataFrame]:
+    humans = recorded.humans
     gated, full = (
-        viewing_of(screening.clip, model.changed({"percept": route}), humans.n_trials, seed)
+        viewing_of(recorded.clip, model.changed({"percept": route}), humans.n_trials, seed)
         for route in ("gated", "full")
     )
-    for (rows, _), _ in zip(landings(gated, humans), landings(full, humans), strict=True):
+    for (rows, _), _ in zip(follow(gated, humans), follow(full, humans), strict=True):
         (seen, eye), whole = gated.perceive(rows), full.perceive(rows)[0]
         viewer, slot = np.nonzero(cast(whole))
         things, own = whole.things[viewer, slot], seen.things[viewer]

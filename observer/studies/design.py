@@ -3,15 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.protocol.plan import Plan
-from observer.evaluation.protocol.splits import TEST_SPLIT
-from observer.evaluation.yaml_files import read_yaml
+from observer.evaluation.protocol.splits import in_test
+from observer.policies.memory import Control
+from observer.support.schema import Setting, checked
+from observer.support.yaml_files import read_yaml
 
 SHARED = ("splits", "rule", "settings")
 WITHOUT_TEST = {"fit": None, "select": "inner", "evaluate": None, "folds": 3}
+Positive = Annotated[float, Setting(low=0, above=True)]
+Count = Annotated[int, Setting(low=1)]
+SETTINGS: dict[str, Any] = {
+    **{"steepness": list[Positive], "controls": list[Control], "decay_ms": Positive, "background": Positive},
+    **{"epochs": list[Count], "examples": list[Count], "factors": list[Annotated[float, Setting(low=0)]]},
+}
 
 PlanSource = str | Path | Mapping[str, Any] | None
 
@@ -24,7 +32,7 @@ class Design:
     def of(cls, study: str, source: PlanSource, corpus: Corpus, quick: bool) -> "Design":
         """The user's plan, or else the shipped one, which cross-validates a corpus that has no test split."""
         shipped = read_yaml(Path(__file__).with_name("plans") / f"{study}.yaml")
-        if TEST_SPLIT not in set(corpus.stimuli.get("split", ())):
+        if not in_test(corpus).any():
             shipped["splits"] = WITHOUT_TEST
         if source is None:
             return cls._checked(shipped, shipped, quick)
@@ -44,8 +52,8 @@ class Design:
         if quick and isinstance(data.get("quick"), Mapping):  # the settings of a rehearsal
             data = {**data, "settings": {**data["settings"], **data["quick"]}}
         for key, usual in shipped["settings"].items():
-            if isinstance(usual, list) and not (isinstance(data["settings"][key], list) and data["settings"][key]):
-                raise ValueError(f"settings.{key} must be a list that is not empty, not {data['settings'][key]!r}")
+            if checked(f"settings.{key}", SETTINGS.get(key, type(usual)), data["settings"][key]) == []:
+                raise ValueError(f"settings.{key} must be a list that is not empty")
         plans = {}
         for name, usual in shipped["comparisons"].items():
             own = data["comparisons"][name]

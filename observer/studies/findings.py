@@ -6,25 +6,20 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import yaml
 
 from observer.evaluation.protocol.methods import cautions
 from observer.evaluation.protocol.paired import Paired
 from observer.evaluation.tables import write_table
-from observer.studies.bench import Bench
+from observer.reports.studies import StudyResults, write_study_report
 from observer.studies.design import Design
+from observer.studies.experiment import Experiment
+from observer.support.yaml_files import write_yaml
 
 REHEARSAL = "This was a rehearsal (quick=true) on a few clips with little fitting: its figures settle nothing."
 
 
 @dataclass(frozen=True)
-class Findings:
-    study: str
-    conclusions: list[str]
-    comparisons: dict[str, Paired]
-    tables: dict[str, pd.DataFrame]  # `scores` and `weights` of every variant, and the study's own
-    cautions: list[str]
-    methods: str
+class Findings(StudyResults):
     design: Design
     inputs: dict[str, Any]
 
@@ -32,28 +27,28 @@ class Findings:
     def of(
         cls,
         study: str,
-        bench: Bench,
+        experiment: Experiment,
         conclusions: list[str],
         comparisons: dict[str, Paired],
         tables: Mapping[str, pd.DataFrame] = {},
         methods: str = "",
     ) -> "Findings":
-        """The first conclusion answers the study's question. `methods` is what the bench cannot know."""
-        scores = pd.concat(bench.scores, names=["model", None]).reset_index(0).reset_index(drop=True)
+        """The first conclusion answers the study's question. `methods` is what the experiment cannot know."""
+        scores = pd.concat(experiment.scores, names=["model", None]).reset_index(0).reset_index(drop=True)
         weights = [
             {"model": name, "fold": fold, **model.settings["policy"].get("weights", {})}
-            for name, models in bench.fitted.items()
+            for name, models in experiment.fitted.items()
             for fold, model in enumerate(models)
             if isinstance(model.settings["policy"], dict)
         ]
-        changed = [cautions(plan)[0] for plan in bench.design.comparisons.values() if plan.changed]
+        changed = [cautions(plan)[0] for plan in experiment.design.comparisons.values() if plan.changed]
         tables = {**tables, "scores": scores, "weights": pd.DataFrame(weights)}
-        groups, needed = scores.group.nunique(), bench.design.shared.rule.fewest_groups
+        groups, needed = scores.group.nunique(), experiment.design.shared.rule.fewest_groups
         few = [f"Every verdict is unresolved: the plan needs {needed:g} scene groups to score, and has {groups}."]
-        notes = [REHEARSAL] * bench.quick + few * (groups < needed) + changed
-        bench.journal.close()
-        methods = f"{_methods(bench)} {methods}".strip()
-        return cls(study, conclusions, comparisons, tables, notes, methods, bench.design, bench.inputs)
+        notes = [REHEARSAL] * experiment.quick + few * (groups < needed) + changed
+        experiment.journal.close()
+        methods = f"{_methods(experiment)} {methods}".strip()
+        return cls(study, conclusions, comparisons, tables, notes, methods, experiment.design, experiment.inputs)
 
     def summary(self) -> str:
         return "\n".join(self.conclusions + self.cautions)
@@ -67,10 +62,7 @@ class Findings:
         return {"plan": self.design.to_dict(), **said, "comparisons": judged} | self.inputs
 
     def write(self, folder: Path) -> None:
-        from observer.reports.studies import write_study_report
-
-        plan = yaml.safe_dump(self.design.to_dict(), sort_keys=False, default_flow_style=None, width=116)
-        (folder / "plan.yaml").write_text(plan, encoding="utf-8")
+        write_yaml(folder / "plan.yaml", self.design.to_dict())
         for name, table in self.tables.items():
             write_table(table, folder / f"{name}.csv")
         (folder / "comparisons").mkdir()
@@ -79,18 +71,19 @@ class Findings:
         write_study_report(folder, self)
 
 
-def _methods(bench: Bench) -> str:
-    budget, fold = bench.budget, bench.folds[0]
+def _methods(experiment: Experiment) -> str:
+    budget, fold = experiment.budget, experiment.folds[0]
     fitted = fold.fit + fold.select
-    fixations, groups = sum(len(one.humans) for one in fitted), len({one.group for one in bench.evaluated})
+    fixations, groups = sum(len(one.humans) for one in fitted), len({one.group for one in experiment.evaluated})
     search = f", generations={budget.generations}" * (budget.objective != "prediction")
     return (
         f"Variants were refitted from a common start on {len(fitted)} clips and {fixations:,} fixations"
-        f"{' (in the first fold)' * (len(bench.folds) > 1)}, with objective={budget.objective}{search} and "
+        f"{' (in the first fold)' * (len(experiment.folds) > 1)}, with objective={budget.objective}{search} and "
         f"matching_rounds={budget.matching_rounds}. They were scored on "
-        f"{len(bench.evaluated)} other clips in {groups} scene groups, with histories={budget.histories} for "
+        f"{len(experiment.evaluated)} other clips in {groups} scene groups, with histories={budget.histories} for "
         f"prediction and {budget.viewers} simulated viewers a clip for generation. All variants met the same "
-        f"random numbers (seed {bench.seed}). Each was fitted once, so intervals leave out the variation between fits."
+        f"random numbers (seed {experiment.seed}). Each was fitted once, so intervals leave out the variation "
+        "between fits."
     )
 
 

@@ -6,17 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from observer import checks
-from observer.clips import extract
+from observer.config.models import Model
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.protocol.paired import Paired
-from observer.models import Model
-from observer.policies.memory import CONTROLS
-from observer.progress import progress
+from observer.simulation.clips import extract
 from observer.studies import admission, variants
-from observer.studies.bench import Bench, Change
 from observer.studies.design import PlanSource
+from observer.studies.experiment import Change, Experiment
 from observer.studies.findings import Findings, gain
+from observer.support.progress import progress
 
 IMAGE_FIXATIONS, QUICK_IMAGE_FIXATIONS = 500, 4
 ROUTE_METHODS = (
@@ -35,28 +33,27 @@ def run(
     image_fixations: int | None = None,
     **budget: Any,
 ) -> Findings:
-    usual = QUICK_IMAGE_FIXATIONS if quick else IMAGE_FIXATIONS
-    count = checks.whole("image_fixations", usual if image_fixations is None else image_fixations, 1, 100_000)
+    count = image_fixations or (QUICK_IMAGE_FIXATIONS if quick else IMAGE_FIXATIONS)
     if model.settings["maps"]:
         raise ValueError("the gate study runs percept=image, which cannot foveate maps made elsewhere; leave out maps")
     model = model.changed({"percept": "gated"})
-    bench = Bench.of("gate", corpus, model, quick, seed, plan, budget, image_fixations=count)
-    settings, own = bench.settings, model.perception.gate.steepness
-    swept = {checks.number("a steepness", each, above=True) for each in settings["steepness"]} - {own}
+    experiment = Experiment.of("gate", corpus, model, quick, seed, plan, budget, image_fixations=count)
+    settings, own = experiment.settings, model.perception.gate.steepness
+    swept = set(settings["steepness"]) - {own}
     gates = {"gated": own} | {f"steepness {each:g}": each for each in sorted(swept)}
-    controls = [checks.one_of("a control", kind, CONTROLS) for kind in settings["controls"]]
+    controls = settings["controls"]
     sized = partial(variants.with_memory, capacity=settings["capacity"], decay_ms=settings["decay_ms"])
     sized(model)  # a bad setting fails before the long work
     changes: dict[str, Change] = {"full": partial(variants.changed, {"percept": "full"})}
     changes |= {name: partial(variants.changed, {"gate.steepness": each}) for name, each in gates.items()}
     changes |= {f"memory: {kind}": partial(sized, kind=kind) for kind in ("selective", *controls) if kind != "none"}
-    routes, (admitted, turnover) = _routes(bench, count), _admitted(bench, gates)
-    bench.run(bench.fit(model), changes)
+    routes, (admitted, turnover) = _routes(experiment, count), _admitted(experiment, gates)
+    experiment.run(experiment.fit(model), changes)
     rivals = {kind: "gated" if kind == "none" else f"memory: {kind}" for kind in controls}
     against = {f"over {kind}": {"memory: selective": 1, rival: -1} for kind, rival in rivals.items()}
-    comparisons = {"gating": bench.compare("gating", gates), "memory": bench.contrast("memory", against)}
+    comparisons = {"gating": experiment.compare("gating", gates), "memory": experiment.contrast("memory", against)}
     returns = pd.DataFrame(
-        {name: table[["return_rate", "human_return_rate"]].mean() for name, table in bench.scores.items()}
+        {name: table[["return_rate", "human_return_rate"]].mean() for name, table in experiment.scores.items()}
     )
     kept = routes.set_index("route").detections_kept
     conclusions = [
@@ -70,28 +67,30 @@ def run(
         "turnover": turnover,
         "returns": returns.T.reset_index(names="model"),
     }
-    return Findings.of("gate", bench, conclusions, comparisons, tables, ROUTE_METHODS)
+    return Findings.of("gate", experiment, conclusions, comparisons, tables, ROUTE_METHODS)
 
 
-def _routes(bench: Bench, count: int) -> pd.DataFrame:
-    model = admission.detector_alone(bench.model)
-    extract([screening.clip for screening in bench.evaluated], model)
-    looks, shares = [], [len(part) for part in np.array_split(np.arange(count), len(bench.evaluated))]
+def _routes(experiment: Experiment, count: int) -> pd.DataFrame:
+    model = admission.detector_alone(experiment.model)
+    extract([recorded.clip for recorded in experiment.evaluated], model)
+    looks, shares = [], [len(part) for part in np.array_split(np.arange(count), len(experiment.evaluated))]
     with progress("Foveating images", count) as advance:
-        for screening, share in zip(bench.evaluated, shares, strict=True):
-            looks += bench.journal.once(partial(admission.route_agreement, screening, model, share, bench.seed))
+        for recorded, share in zip(experiment.evaluated, shares, strict=True):
+            looks += experiment.journal.once(
+                partial(admission.route_agreement, recorded, model, share, experiment.seed)
+            )
             advance(share)
     if not looks:
         raise ValueError("nobody was looking at the picture at any keyframe of the evaluation clips")
     return admission.route_table(pd.DataFrame(looks))
 
 
-def _admitted(bench: Bench, gates: dict[str, float]) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _admitted(experiment: Experiment, gates: dict[str, float]) -> tuple[pd.DataFrame, pd.DataFrame]:
     binned, counts = [], []
     for steepness in sorted(gates.values()):
-        model = bench.model.changed({"gate.steepness": steepness})
-        for screening in bench.evaluated:
-            rows, own = bench.journal.once(partial(admission.admissions, screening, model, bench.seed))
+        model = experiment.model.changed({"gate.steepness": steepness})
+        for recorded in experiment.evaluated:
+            rows, own = experiment.journal.once(partial(admission.admissions, recorded, model, experiment.seed))
             binned += [{"steepness": steepness} | row for row in rows]
             counts.append({"steepness": steepness} | own)
     columns = ["steepness", "from_deg", "things", "eccentricity_deg", "detected", "recognised"]

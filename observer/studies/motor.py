@@ -3,14 +3,14 @@
 from functools import partial
 from typing import Any
 
-from observer import checks
+from observer.config.models import Model
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.protocol.paired import BETTER, WORSE, Paired
-from observer.models import Model
 from observer.studies import variants
-from observer.studies.bench import Bench, Change
 from observer.studies.design import PlanSource
+from observer.studies.experiment import Change, Experiment
 from observer.studies.findings import Findings
+from observer.support.schema import one_of
 
 REGIMES = {"coupled": variants.same, "independent": variants.independent}
 CUES = ("saliency", "semantics", "interest", "history", "centre")
@@ -34,36 +34,36 @@ MECHANISMS: dict[str, tuple[str | None, str | None]] = {
 def run(
     corpus: Corpus | None, *, model: Model, quick: bool, seed: int, plan: PlanSource = None, **budget: Any
 ) -> Findings:
-    bench = Bench.of("motor", corpus, model, quick, seed, plan, budget)
-    parts = [checks.one_of("a motor part", part, variants.WITHOUT_MOTOR_PART) for part in bench.settings["parts"]]
-    tested = {name: MECHANISMS[checks.one_of("a mechanism", name, MECHANISMS)] for name in bench.settings["mechanisms"]}
+    experiment = Experiment.of("motor", corpus, model, quick, seed, plan, budget)
+    parts = [one_of("a motor part", part, variants.WITHOUT_MOTOR_PART) for part in experiment.settings["parts"]]
+    tested = {name: MECHANISMS[one_of("a mechanism", name, MECHANISMS)] for name in experiment.settings["mechanisms"]}
     if not model.settings["policy"]["motor_prior"] or "timing" not in model.settings["motor"]:
         raise ValueError("the motor study starts from a viewer with the coupled motor model, such as the default")
     # A cue that starts at 0 would stay off, and seem to be worth nothing.
     off = [cue for cue in CUES if cue in tested and cue not in variants.active_cues(model)]
     model = model.changed({f"policy.weights.{cue}": 0.1 for cue in off})
     needed = dict.fromkeys(variant for pair in tested.values() for variant in pair if variant)
-    starts = {regime: bench.fit(make(model)) for regime, make in REGIMES.items()}
+    starts = {regime: experiment.fit(make(model)) for regime, make in REGIMES.items()}
     removals = {f"no {part}": variants.WITHOUT_MOTOR_PART[part] for part in parts}
-    bench.run(starts["coupled"], removals)
-    bench.run([model] * len(bench.folds), {"JOY reference": variants.joy})
+    experiment.run(starts["coupled"], removals)
+    experiment.run([model] * len(experiment.folds), {"JOY reference": variants.joy})
     for regime, start in starts.items():
-        bench.run(start, {regime: variants.same} | {_named(regime, name): VARIANTS[name] for name in needed})
+        experiment.run(start, {regime: variants.same} | {_named(regime, name): VARIANTS[name] for name in needed})
 
     def worth(regime: str, mechanism: str, sign: int = 1) -> dict[str, float]:
         has, lacks = (_named(regime, variant) for variant in tested[mechanism])
         return {has: sign, lacks: -sign}
 
     comparisons = {
-        "regime": bench.compare("regime", ["coupled", "JOY reference"]),
-        "parts": bench.compare("parts", removals),
-        **{regime: bench.contrast(regime, {name: worth(regime, name) for name in tested}) for regime in REGIMES},
-        "masking": bench.contrast(
+        "regime": experiment.compare("regime", ["coupled", "JOY reference"]),
+        "parts": experiment.compare("parts", removals),
+        **{regime: experiment.contrast(regime, {name: worth(regime, name) for name in tested}) for regime in REGIMES},
+        "masking": experiment.contrast(
             "masking", {name: worth("coupled", name) | worth("independent", name, -1) for name in tested}
         ),
     }
     regime = f"The coupled motor model against independent durations: {comparisons['regime'].decided('coupled')}."
-    return Findings.of("motor", bench, [*_masking(comparisons["masking"]), regime], comparisons)
+    return Findings.of("motor", experiment, [*_masking(comparisons["masking"]), regime], comparisons)
 
 
 def _named(regime: str, variant: str | None) -> str:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from observer import scoring
+from observer.config.models import Model
 from observer.evaluation.likeness import Behaviour, ClipScore, log2_deg
 from observer.evaluation.measures.distances import distances, projections, sliced
-from observer.models import Model
-from observer.screenings import Screening
+from observer.fitting import scoring
+from observer.fitting.dataset import RecordedClip
 
 BITS = ["bits_over_uniform", "bits_over_centre"]
 OUTCOMES = (
@@ -18,16 +18,16 @@ OUTCOMES = (
 
 
 def measured(
-    screening: Screening, model: Model, viewers: int, seed: int, histories: int
+    recorded: RecordedClip, model: Model, viewers: int, seed: int, histories: int
 ) -> tuple[dict[str, Any], dict[str, list]]:
     """The clip's row, and each person's mean bits, as plain data. With no `viewers`, only prediction is scored."""
-    fixations, names = scoring.predict(screening, model, seed, histories), {"stimulus": screening.clip.name}
+    fixations, names = scoring.predict(recorded, model, seed, histories), {"stimulus": recorded.clip.name}
     over_uniform, over_centre = fixations[BITS].mean()
-    row: dict[str, Any] = names | {"group": screening.group, "fixations": len(fixations)}
+    row: dict[str, Any] = names | {"group": recorded.group, "fixations": len(fixations)}
     row |= dict.fromkeys(OUTCOMES, np.nan)
     row |= {"prediction_bits": over_uniform, "prediction_bits_over_centre": over_centre}
     if viewers:
-        made = scoring.generate(screening, model, viewers, seed)
+        made = scoring.generate(recorded, model, viewers, seed)
         row |= {name: float(value) for name, value in made.figures().items() if name in OUTCOMES}
         row |= {"joint_error": joint_error(made), "return_rate": made.simulated.return_rate}
         row |= {"human_return_rate": made.humans.return_rate}

@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from observer import checks
+from observer.config.models import Model
 from observer.evaluation.corpus import Corpus
-from observer.evaluation.protocol import pitfalls
 from observer.evaluation.protocol.paired import Paired
 from observer.fitting import likelihood
-from observer.models import Model
-from observer.progress import progress
-from observer.scoring import predict
-from observer.studies import variants
-from observer.studies.bench import Bench, Change, Fold
+from observer.fitting.scoring import predict
+from observer.studies import pitfalls, variants
 from observer.studies.design import PlanSource
+from observer.studies.experiment import Change, Experiment, Fold
 from observer.studies.findings import Findings
+from observer.support.progress import progress
 
 VIEWER, BLIND = "viewer", "blind to content"
 BITS, AUDIENCE = "prediction_bits", "audience_bits"
@@ -41,43 +39,48 @@ def run(
         raise ValueError(f"entry={entry} is not a policy: it has no method act")
     if not quick:  # the benchmark's viewers are calibrated in the closed loop, as the shipped one is
         budget = {"objective": "both"} | budget
-    bench = Bench.of("protocol", corpus, model, quick, seed, plan, budget, entry=policy)
+    experiment = Experiment.of("protocol", corpus, model, quick, seed, plan, budget, entry=policy)
     for name, needed in {"changes": {BITS, AUDIENCE}, "flexibility": {BITS}}.items():
-        if missing := needed - {outcome.name for outcome in bench.design.comparisons[name].outcomes}:
+        if missing := needed - {outcome.name for outcome in experiment.design.comparisons[name].outcomes}:
             raise ValueError(f"the plan's comparison {name} needs the outcome {min(missing)}")
-    factors = [checks.number("a factor", factor) for factor in bench.settings["factors"]]
-    epochs, sizes = (sorted({checks.whole(key, n, 1) for n in bench.settings[key]}) for key in ("epochs", "examples"))
-    bench.score(VIEWER, viewer := bench.fit(model))
+    factors, epochs, sizes = (
+        experiment.settings["factors"],
+        *(sorted(set(experiment.settings[key])) for key in ("epochs", "examples")),
+    )
+    experiment.score(VIEWER, viewer := experiment.fit(model))
     entries: dict[str, Change] = {
         BLIND: partial(variants.only_cues, variants.BLIND_CUES),
         "JOY reference": variants.joy,
     }
-    bench.run([model] * len(viewer), entries)
+    experiment.run([model] * len(viewer), entries)
     if entry is not None:
-        bench.score("entry", [each.changed({"policy": policy}) for each in viewer])
-    bench.score("refitted to predict", predictor := bench.fit(viewer, "prediction"))
+        experiment.score("entry", [each.changed({"policy": policy}) for each in viewer])
+    experiment.score("refitted to predict", predictor := experiment.fit(viewer, "prediction"))
     nudged = {f"{cue} × {factor:g}": (cue, factor) for cue in variants.active_cues(model) for factor in factors}
     with progress("Scoring changes", len(nudged)) as advance:
         for name, (cue, factor) in nudged.items():
             key = f"policy.weights.{cue}"
-            bench.score(
+            experiment.score(
                 name, [each.changed({key: factor * each.settings["policy"]["weights"][cue]}) for each in viewer]
             )
             advance(1)
-    fits = [Flexibility(fold, each, seed) for fold, each in zip(bench.folds, predictor, strict=True)]
-    flexibility, curve = _flexibility(bench, fits, sizes), _epochs(bench, fits, epochs, sizes[len(sizes) // 2])
+    fits = [Flexibility(fold, each, seed) for fold, each in zip(experiment.folds, predictor, strict=True)]
+    flexibility, curve = (
+        _flexibility(experiment, fits, sizes),
+        _epochs(experiment, fits, epochs, sizes[len(sizes) // 2]),
+    )
     comparisons = {
-        "entries": bench.compare("entries", [*entries, *["entry"] * (entry is not None)]),
-        "changes": (changes := bench.compare("changes", ["refitted to predict", *nudged])),
+        "entries": experiment.compare("entries", [*entries, *["entry"] * (entry is not None)]),
+        "changes": (changes := experiment.compare("changes", ["refitted to predict", *nudged])),
         "flexibility": flexibility,
     }
     over_uniform, over_centre = (
-        {name: bench.scores[name][column].mean() for name in (VIEWER, BLIND)}
+        {name: experiment.scores[name][column].mean() for name in (VIEWER, BLIND)}
         for column in (BITS, f"{BITS}_over_centre")
     )
     found = [
         pitfalls.chosen_epoch(curve),
-        pitfalls.one_fold(changes, BITS, bench.trials),
+        pitfalls.one_fold(changes, BITS, experiment.trials),
         pitfalls.mean_alone(changes),
         pitfalls.scarce_data(flexibility, BITS),
         pitfalls.mixed_baselines(over_uniform, over_centre, VIEWER, BLIND),
@@ -92,7 +95,7 @@ def run(
     }
     entered = comparisons["entries"]
     conclusions += [f"Against the viewer, {name}: {entered.decided(name)}." for name in entered.decisions.model]
-    return Findings.of("protocol", bench, conclusions, comparisons, tables)
+    return Findings.of("protocol", experiment, conclusions, comparisons, tables)
 
 
 class Flexibility:
@@ -122,35 +125,39 @@ class Flexibility:
         return rules | likelihood.as_changes(values, self.policy.fusion)
 
 
-def _fitted(bench: Bench, fits: list[Flexibility], step: Callable[[Flexibility], Mapping[str, Any]]) -> list[Model]:
-    return [fit.model.changed(bench.journal.once(partial(step, fit))) for fit in fits]
+def _fitted(
+    experiment: Experiment, fits: list[Flexibility], step: Callable[[Flexibility], Mapping[str, Any]]
+) -> list[Model]:
+    return [fit.model.changed(experiment.journal.once(partial(step, fit))) for fit in fits]
 
 
-def _flexibility(bench: Bench, fits: list[Flexibility], sizes: list[int]) -> Paired:
+def _flexibility(experiment: Experiment, fits: list[Flexibility], sizes: list[int]) -> Paired:
     available = min(sum(len(one.humans) - one.humans.n_trials for one in fit.fold.fit) for fit in fits)
     amounts = {f"{size:,} examples": size for size in sizes if size < available} | {"all examples": None}
     for name, size in amounts.items():
         for kind in ("flexible", "fixed"):
-            models = _fitted(bench, fits, partial(Flexibility.changes, examples=size, flexible=kind == "flexible"))
-            bench.score(f"{kind}, {name}", models, generate=False)
-    return bench.contrast("flexibility", {name: {f"flexible, {name}": 1, f"fixed, {name}": -1} for name in amounts})
+            models = _fitted(experiment, fits, partial(Flexibility.changes, examples=size, flexible=kind == "flexible"))
+            experiment.score(f"{kind}, {name}", models, generate=False)
+    return experiment.contrast(
+        "flexibility", {name: {f"flexible, {name}": 1, f"fixed, {name}": -1} for name in amounts}
+    )
 
 
-def _epochs(bench: Bench, fits: list[Flexibility], epochs: list[int], size: int) -> pd.DataFrame:
+def _epochs(experiment: Experiment, fits: list[Flexibility], epochs: list[int], size: int) -> pd.DataFrame:
     """The flexible model's gain over fixed weights after each number of the optimiser's passes over `size` examples."""
 
     def bits(models: list[Model]) -> list[dict[str, Any]]:
         return [
             {"part": part, "stimulus": one.clip.name, "group": one.group}
-            | {"gain": predict(one, model, bench.seed, 1).bits_over_uniform.mean()}
+            | {"gain": predict(one, model, experiment.seed, 1).bits_over_uniform.mean()}
             for fit, model in zip(fits, models, strict=True)
             for part in ("select", "evaluate")
             for one in getattr(fit.fold, part)
         ]
 
     def table(**how: Any) -> pd.DataFrame:
-        models = _fitted(bench, fits, partial(Flexibility.changes, examples=size, **how))
-        return pd.DataFrame(bench.journal.once(partial(bits, models)))
+        models = _fitted(experiment, fits, partial(Flexibility.changes, examples=size, **how))
+        return pd.DataFrame(experiment.journal.once(partial(bits, models)))
 
     fixed, tables = table(flexible=False), {epoch: table(flexible=True, steps=epoch) for epoch in epochs}
     return pd.concat(

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from observer.clips import Clip
+from observer.config.models import Model
 from observer.evaluation.protocol.splits import shuffled
-from observer.models import Model
-from observer.perception.cache import cache_folder
+from observer.perception.features.regions import Appeal, choose
+from observer.perception.features.scan import grid_of, tick_count
+from observer.perception.geometry import TICK_MS
 from observer.perception.grounding import Grounding
 from observer.perception.maps import NetworkMaps
 from observer.perception.networks import Proposals
-from observer.perception.regions import Appeal, choose
-from observer.perception.scan import TICK_MS, grid_of, tick_count
-from observer.perception.stimulus import Stimulus
+from observer.perception.video.stimulus import Stimulus
+from observer.simulation.clips import Clip
 
 LEAST_SPREAD = 0.015  # of the picture's sides
 
@@ -42,7 +42,7 @@ class PromptedMaps(NetworkMaps):
         super().__init__(self._draw, every_ms)
         self.detector, self.prompts, self.slots, self.least_score = detector, tuple(prompts), slots, least_score
         if isinstance(detector, Grounding):  # a generative model takes seconds a picture
-            detector.device, detector.memo = device, cache_folder() / "features"
+            detector.device, detector.memo = device, True
 
     def _draw(self, rgb: np.ndarray) -> np.ndarray:
         found = self.detector(rgb, self.prompts)

@@ -3,12 +3,12 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from observer.models import Model
+from observer.config.composition import shipped
+from observer.config.models import Model
 from observer.policies.memory import memory_settings
 from observer.policies.story import story_settings
-from observer.settings import composed
 
-JOY = (("preset", "joy"),)
+JOY = "preset=joy"
 BLIND_CUES = ("history", "centre")
 MEMORY_WEIGHT = 0.2  # where its fit starts
 
@@ -57,7 +57,7 @@ def with_memory(model: Model, kind: str = "selective", **arguments: float) -> Mo
 
 def joy(model: Model) -> Model:
     """The whole JOY-like reference, on this model's evidence."""
-    reference = composed(JOY)
+    reference = shipped(JOY)
     parts = {key: reference[key] for key in ("motor", "policy", "percept")}
     return Model(
         model.settings | parts | {"trained_on": sorted({*model.settings["trained_on"], *reference["trained_on"]})}
@@ -66,7 +66,7 @@ def joy(model: Model) -> Model:
 
 def independent(model: Model) -> Model:
     """This model's guidance in JOY's motor regime: independent durations, and no saccade prior or pursuit."""
-    return model.changed({"motor": composed(JOY)["motor"], "policy.motor_prior": False})
+    return model.changed({"motor": shipped(JOY)["motor"], "policy.motor_prior": False})
 
 
 def _uncoupled(model: Model) -> Model:
@@ -87,7 +87,7 @@ def _undelayed(model: Model) -> Model:
 
 
 WITHOUT_MOTOR_PART = {
-    "crisp": lambda model: model.changed({"motor.clock": composed(JOY)["motor"]["clock"]}),
+    "crisp": lambda model: model.changed({"motor.clock": shipped(JOY)["motor"]["clock"]}),
     "pace coupling": _uncoupled,
     "saccade prior": lambda model: model.changed({"policy.motor_prior": False}),
     "direction terms": _undirected,

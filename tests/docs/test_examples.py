@@ -6,6 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+import observer
+
 EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 
 
@@ -34,10 +36,15 @@ def test_from_exports_to_a_comparison_a_fit_and_a_sweep(example, tmp_path):
     assert bits.size().tolist() == [2, 2] and bits.max()[2] > bits.max()[0]  # the people follow a salient ball
 
 
-def test_own_cue_and_policy(example):
-    scores = example("own_parts.py", "light")["scores"]
-    assert scores["with the cue"].generation["audience_bits"] > scores["shipped"].generation["audience_bits"]
-    assert scores["own policy"].generation["audience_bits"] > 0
+def test_own_cue_and_policy(example, viewer):
+    made = example("own_parts.py", "light")
+    assert made["scores"]["own policy"].generation["audience_bits"] > 0
+    # The people follow a red ball, which a viewer with only a centre bias finds through this cue alone.
+    blind = viewer({"centre": 0.5})
+    cued = blind.changed({"policy.cues.red": made["Redness"](), "policy.weights.red": 5})
+    without, with_cue = (observer.evaluate("study", split="dev", model=model).scores for model in (blind, cued))
+    assert with_cue.prediction["bits_over_centre"] > without.prediction["bits_over_centre"] + 0.5
+    assert with_cue.generation["audience_bits"] > without.generation["audience_bits"] + 0.5
 
 
 def test_the_shell_takes_the_same_cue_and_policy(example, cli, clip, tmp_path):

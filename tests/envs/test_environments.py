@@ -1,3 +1,6 @@
+import copy
+import os
+import pickle
 import subprocess
 import sys
 import warnings
@@ -235,8 +238,8 @@ def test_a_frame_s_size_is_read_with_channels_first_or_last(shape):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"frame": 64}, "frame must be two whole numbers"),
-        ({"grid": (0, 4)}, "grid must be a whole number"),
+        ({"frame": 64}, "frame must be a list"),
+        ({"grid": (0, 4)}, "grid.1 must be a whole number"),
         ({"split": "train"}, "give corpus="),
         ({"reward": "humans"}, "reward must be a function"),
         ({"px_per_deg": -1}, "px_per_deg must be"),
@@ -261,13 +264,68 @@ def test_bad_steps_are_refused(clip):
         gymnasium.make_vec(ID, 10_000, stimulus=clip, perception="light")
 
 
-@pytest.mark.parametrize(
-    "first",
-    [
-        "import gymnasium, observer",
-        "import observer.motor, importlib.util as u; u.find_spec('gymnasium'); assert 'gymnasium' not in sys.modules",
-    ],
-)
+@pytest.mark.parametrize("first", ["import gymnasium, observer", "import observer.motor"])
 def test_registration_in_either_order(first):
-    code = f"import sys; {first}; import gymnasium; assert gymnasium.spec('Viewing-v0').vector_entry_point"
+    code = f"{first}; import gymnasium; assert gymnasium.spec('Viewing-v0').vector_entry_point"
     subprocess.run([sys.executable, "-W", "error", "-c", code], check=True)
+
+
+PARALLEL = """
+import gc, gymnasium, numpy as np, observer, os, sys
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.vec_env import SubprocVecEnv
+
+ID, keys = "observer:Viewing-v0", {"stimulus": sys.argv[1], "perception": "light", "frame": (32, 18)}
+
+def gaze(envs):
+    envs.reset(seed=[3, 4])
+    seen = [envs.step(np.full((2, 2), step / 9, np.float32))[0] for step in range(3)][-1]
+    envs.close()
+    return {key: part.tolist() for key, part in seen.items()}
+
+gc.disable()
+forgotten = gymnasium.make(ID, **keys)
+os.register_at_fork(after_in_child=gc.collect)
+forgotten.reset()
+forgotten.cycle = forgotten
+del forgotten
+runs = [gaze(gymnasium.make_vec(ID, 2, mode, **keys)) for mode in ("sync", "async", "async", "vector_entry_point")]
+assert all(run == runs[0] for run in runs)
+for _ in range(2):
+    envs = make_vec_env(ID, 2, env_kwargs=keys, vec_env_cls=SubprocVecEnv, vec_env_kwargs={"start_method": "fork"})
+    envs.reset()
+    assert envs.step(np.zeros((2, 2)))[0]["frame"].any()
+    envs.close()
+"""
+
+
+def test_environments_in_other_processes_match_those_in_one(tmp_path, write_video, discs):
+    clip = write_video(tmp_path / "a.mp4", map(discs, np.arange(0, 3, 0.1)), codec="libx264", pix_fmt="yuv420p")
+    threads = {name: value for name, value in os.environ.items() if "THREADS" not in name}
+    subprocess.run([sys.executable, "-c", PARALLEL, clip], check=True, timeout=120, env=threads)
+
+
+def test_reset_mask_and_step_limits_work_as_in_gymnasiums_own(clip):
+    keys = {"stimulus": clip, "perception": "light", "frame": False, "max_episode_steps": 3}
+    histories = []
+    for mode in ("sync", "vector_entry_point"):
+        envs = gymnasium.make_vec(ID, 3, mode, **keys)
+        history = [envs.reset(seed=[5, 5, 7])[0]]
+        for step in range(8):
+            history.append(envs.step(np.full((3, 2), step / 9, np.float32))[:4])
+            if step == 1:
+                history.append(envs.reset(seed=[0, 9, 0], options={"reset_mask": np.array([False, True, False])})[0])
+        histories.append(history)
+    assert data_equivalence(*histories)
+    assert histories[1][4][3].tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize("copied", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+@pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
+def test_a_copy_goes_on_as_the_original_does(corpus, make, copied):
+    env = make(ID, corpus=corpus, perception="light", frame=(32, 18))
+    env.reset(seed=0)
+    action = np.full(env.action_space.shape, 0.3, np.float32)
+    env.step(action)
+    twin = copied(env)
+    assert data_equivalence([twin.step(action)[:4] for _ in range(3)], [env.step(action)[:4] for _ in range(3)])

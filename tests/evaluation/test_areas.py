@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from observer.evaluation import areas as module
-from observer.evaluation.areas import BOX, ENDS, Areas, track_keyframes
+from observer.evaluation.aoi import areas as module
+from observer.evaluation.aoi.areas import BOX, ENDS, Areas, track_keyframes
 
 ALWAYS = np.array([0, 1e9])
 

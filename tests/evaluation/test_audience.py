@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 
-from observer.evaluation.areas import BOX
+from observer.evaluation.aoi.areas import BOX
 from observer.evaluation.audience import Audience, agreement_over_time, dwell_per_thing, shots
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from observer.evaluation.yaml_files import read_yaml
+from observer.support.yaml_files import read_yaml
 
 
 def test_values_are_read_as_they_are_typed(tmp_path):

@@ -20,7 +20,8 @@ def opened(viewers=3000, **parts):
 
 
 def look(eyes, rows, target_deg, **seen):
-    eyes.foveate(rows, {name: np.full(len(rows), float(value)) for name, value in seen.items()} or None)
+    seen = {name: np.full(len(rows), float(value)) for name, value in seen.items()}
+    eyes.foveate(rows, eyes.pace_features(rows) | seen if seen else None)
     return eyes.saccade(rows, np.tile(np.array(target_deg, float), (len(rows), 1)))
 
 
@@ -99,13 +100,13 @@ def test_the_raw_trace():
         [(0, 0, 0, 4000, (5, 5), (5, 5), (5, 5)), (0, 1, 4050, 500, (17.5, 5), (15, 5), (20, 5))], FOVEATION
     )
     times_ms = np.arange(0, 4550, 2.0)
-    gaze_deg, labels = trace(made, times_ms, Viewers.of(1))
+    gaze_deg, labels = trace(made, times_ms, Viewers.of(1), Kinematics(23, 2.7))
     assert LABELS[labels[[1000, 2001, 2024, 2100]]].tolist() == ["fixation", "saccade", "saccade", "pursuit"]
     speeds = np.hypot(*np.diff(gaze_deg, axis=0).T) * 500
     assert speeds.max() == pytest.approx(1.875 * 10 / 0.05, rel=0.03)  # the peak of a minimum-jerk profile
     assert gaze_deg[:2000].std(0) == pytest.approx([DRIFT_DEG] * 2, rel=0.25) and speeds[:1999].max() < 10
     assert gaze_deg[2150] == pytest.approx([17.5, 5], abs=0.2)
-    assert trace(made, times_ms[::5], Viewers.of(1))[0] == pytest.approx(gaze_deg[::5])
+    assert trace(made, times_ms[::5], Viewers.of(1), Kinematics(23, 2.7))[0] == pytest.approx(gaze_deg[::5])
 
 
 def test_gate_luck_lasts_a_period_and_is_uniform():

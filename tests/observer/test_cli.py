@@ -1,5 +1,6 @@
 import errno
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,12 +11,12 @@ import av
 import numpy as np
 import pandas as pd
 import pytest
-from hydra.core.override_parser.overrides_parser import OverridesParser
 
-from observer.cli import split_arguments
+from observer.cli.arguments import parse
+from observer.cli.overrides import configured
 from observer.commands import watch as watch_command
-from observer.overrides import quoted
-from observer.perception import container
+from observer.config.commands import COMMANDS
+from observer.perception.video import container
 
 QUICK = ("perception=light", "report=false", "end=0.5")
 
@@ -102,8 +103,18 @@ def test_awkward_names(cli, clip, name):
 
 
 def test_paths_stay_as_typed():
-    paths, overrides, flags = split_arguments(["~/a.mp4", "out=1.10", "seed=1", "--cfg", "job"])
-    assert (Path(paths[0]), overrides, flags) == (Path.home() / "a.mp4", ["out='1.10'", "seed=1"], ["--cfg", "job"])
+    assert Path(parse(["~/a.mp4", "--cfg", "job"]).paths[0]) == Path.home() / "a.mp4"
+    assert (read_as("watch", "out=1.10"), read_as("watch", "seed=1")) == ("1.10", 1)
+
+
+def read_as(command, word):
+    return configured(COMMANDS[command], parse([word]).overrides).values[word.partition("=")[0]]
+
+
+@pytest.mark.parametrize("text", ["1.10", "1_2", "007", "1e3", "true", "nan", "${oc.env:HOME}", "a\\${b}", "???"])
+def test_names_prompts_and_paths_are_text(text):
+    keys = {"withdraw": ["viewer", "key"], "watch": ["prompts", "stimuli", "split", "out"], "import": ["stimulus"]}
+    assert {read_as(command, f"{key}={text}") for command in keys for key in keys[command]} == {text}
 
 
 @pytest.mark.parametrize(
@@ -116,7 +127,7 @@ def test_paths_stay_as_typed():
     ],
 )
 def test_commas_part_the_items_of_a_list(typed, meant):
-    assert OverridesParser.create().parse_override(quoted(f"prompts={typed}")).value() == meant
+    assert read_as("watch", f"prompts={typed}") == meant
 
 
 def test_results_are_replaced_only_when_asked(cli, refused, clip):
@@ -129,8 +140,8 @@ def test_results_are_replaced_only_when_asked(cli, refused, clip):
     assert json.loads(Path("a/run.json").read_text())["seed"] == 0
     assert cli(*watch, "seed=1", "overwrite=true")[0] == 0
     assert json.loads(Path("a/run.json").read_text())["seed"] == 1 and not Path("a/samples.csv.gz").exists()
-    Path("a/mine.txt").touch()
-    refused("mine.txt", *watch, "overwrite=true")
+    Path("a/fixations.csv").write_text("edited")
+    refused("your changes to fixations.csv", *watch, "overwrite=true")
 
 
 @pytest.mark.parametrize("command", ["watch", "evaluate", "evaluate -m seed=0,1", "fit", "train"])
@@ -173,3 +184,23 @@ def test_a_key_on_the_command_line_wins_over_the_parameter_file(cli, clip):
     assert cli("watch", clip, *QUICK, "params=params.yaml", "policy.weights.centre=2", "out=a")[0] == 0
     weights = json.loads(Path("a/run.json").read_text())["config"]["policy"]["weights"]
     assert (weights["centre"], weights["saliency"]) == (2, 3)
+
+
+def test_a_name_that_the_terminal_cannot_encode_does_not_fail_the_run(clip, tmp_path):
+    shutil.copy(clip, tmp_path / "映画.mkv")
+    command = [sys.executable, "-m", "observer", "watch", "映画.mkv", *QUICK, "out=a"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert (done.returncode, done.stderr) == (0, b"") and b"watched ??" in done.stdout
+
+
+def test_a_closed_pipe_is_no_error():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([sys.executable, "-m", "observer", "--help"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_slurm_without_srun(refused, clip, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    refused("no srun", "watch", clip, *QUICK, "-m", "seed=0,1", "hydra/launcher=submitit_slurm")

@@ -1,7 +1,7 @@
 import pytest
 
 import observer
-from observer.parameters import read_parameters, write_parameters
+from observer.config.parameters import read_parameters, write_parameters
 
 
 def light(**settings):
@@ -24,7 +24,8 @@ def params(tmp_path):
 def test_a_parameter_file_gives_back_the_model(tmp_path):
     fitted = light().changed({"policy.weights.centre": 1e-5, "motor.clock.timer_ms": 222, "trained_on": ["abc"]})
     write_parameters(tmp_path / "params.yaml", fitted.settings)
-    assert light(params=tmp_path).settings == fitted.settings | {"params": tmp_path}
+    known = sorted(["abc", *light().settings["trained_on"]])
+    assert light(params=tmp_path).settings == fitted.settings | {"params": tmp_path, "trained_on": known}
     with pytest.raises(ValueError, match="was fitted for"):
         light(params=tmp_path, motor="independent")
     with pytest.raises(ValueError, match="'readout': False"):
@@ -79,9 +80,9 @@ def test_a_parameter_file_holds_only_numbers_and_runs_nothing(params, capsys, te
         ("policy.motor_prior", "no", "true or false"),
         ("policy.fusion", "sum", "product, mixture"),
         ("policy.modulation.center.onset", 1, "did you mean 'policy.modulation.centre'"),
-        ("policy.cues.centre.spread", "wide", "must be a finite number"),
+        ("policy.cues.centre.spread", "wide", "must be a number above 0"),
         ("motor.clock.timer_steps", 2.5, "whole number"),
-        ("motor.prior.amplitude", 3, "wrong kind"),
+        ("motor.prior.amplitude", 3, "must be a list"),
         ("motor.timing.slowing", 5000, "at most 5"),
         ("motor.timing.jolted_by_cuts", "maybe", "true or false"),
         ("gate", 3, "group of settings"),
@@ -127,3 +128,17 @@ def test_a_cue_that_was_fitted_without_modulation_gets_none(params):
     modulation = observer.load_model(perception="light", params=path).settings["policy"]["modulation"]
     used = {(cue, name): value for cue, rule in modulation.items() for name, value in rule.items() if value}
     assert used == {("centre", "onset"): 1}
+
+
+@pytest.mark.parametrize("named_in", ["params.yaml", "run.json"])
+def test_parameters_fitted_with_another_read_out_are_refused(tmp_path, named_in):
+    shipped = observer.load_model()
+    write_parameters(path := tmp_path / "params.yaml", shipped.settings)
+    assert observer.load_model(params=path).motor.timing == shipped.motor.timing
+    own = shipped.perception.extractor.readout.fingerprint
+    path.write_text(path.read_text().replace(own, "other" if named_in == "params.yaml" else "null"))
+    if named_in == "run.json":  # as release 0.1 recorded it
+        path.write_text(path.read_text().replace(", readout_sha256: null", ""))
+        (tmp_path / "run.json").write_text('{"models": {"readout": "other"}}')
+    with pytest.raises(ValueError, match="fitted with another read-out"):
+        observer.load_model(params=path)

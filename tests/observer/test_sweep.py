@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 
 import observer
-from observer.overrides import quoted
+from observer.cli.arguments import parse
+from observer.cli.sweep import expanded
+from observer.config.commands import Watch
 
 LIGHT = ("perception=light", "split=dev", "viewers=4")
 LAUNCHERS = {
@@ -135,6 +137,15 @@ def test_a_launcher_is_not_silently_ignored(cli, corpus):
 
 
 def test_commas_part_jobs_only_in_a_sweep():
-    assert quoted("prompts=a dog, a cat,null", sweeping=True) == "prompts='a dog','a cat',null"
-    assert quoted("prompts=a dog, a cat") == "prompts=['a dog','a cat']"
-    assert quoted("out=a, b", sweeping=True) == "out='a, b'"
+    jobs = expanded(Watch, parse(["prompts=a dog, a cat,null", "out=a, b"]).overrides, None)
+    assert [job.configured.values["prompts"] for job in jobs] == ["a dog", "a cat", None]
+    assert {job.configured.values["out"] for job in jobs} == {"a, b"}
+
+
+@pytest.mark.parametrize("fates", ["stopped,waits", "lives,stopped", "raises,raises", "lives,raises"])
+def test_a_sweep_that_is_not_whole_leaves_the_earlier_one_alone(cli, clip, tmp_path, fragile, fates):
+    assert cli("watch", clip, *fragile, "-m", "+policy.fate=lives,waits,rests")[0] == 0
+    before = {path: path.read_bytes() for path in (tmp_path / "s").rglob("*.*")}
+    assert cli("watch", clip, *fragile, "-m", f"+policy.fate={fates}", "overwrite=true")[0] != 0
+    assert {path: path.read_bytes() for path in (tmp_path / "s").rglob("*.*")} == before
+    assert (tmp_path / "s-incomplete/0/fixations.csv").exists() == fates.startswith("lives")

@@ -9,7 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from observer.perception.cache import Entry, contents
+import observer
+from observer.perception.cache import usage
+from observer.perception.cache.entries import Entry
+from observer.perception.cache.usage import contents
+from observer.perception.features.extractor import Extractor
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 SUMS = np.cumsum(np.arange(250))
@@ -59,7 +63,7 @@ def test_only_a_damaged_chunk_is_made_again(damage):
 KILLED = """
 import os, pathlib
 import numpy as np
-from observer.perception.cache import Entry
+from observer.perception.cache.entries import Entry
 
 def produce(state, first_tick):
     for tick in range(first_tick, 250):
@@ -84,9 +88,10 @@ def test_a_full_disk_is_an_error_that_damages_nothing(monkeypatch):
     write = Path.write_bytes
 
     def filling(path, data):
-        write(path, data if path.name.startswith("00000") else data[:50])
-        if not path.name.startswith("00000"):
+        if list(path.parent.glob("*.safetensors")):
+            write(path, data[:50])
             raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, data)
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match=r"No space.*evidence"):
         patch.setattr(Path, "write_bytes", filling)
@@ -99,12 +104,34 @@ def test_the_least_recently_used_entry_makes_room(monkeypatch):
     for age_s, name in (200, "a"), (100, "b"):
         whole(made := entry(name=name))
         os.utime(made.folder, (time.time() - age_s,) * 2)
+    del made  # an entry that is held is never pruned
     entry(name="a").read(0)
     monkeypatch.setenv("OBSERVER_CACHE_GB", str(2.5 * contents()[0].size_bytes / 1e9))
     whole(entry(name="c"))
     assert {held.name for held in contents()} == {"a", "c"}
     monkeypatch.setenv("OBSERVER_CACHE_GB", "1e-9")
     assert (whole(entry(name="d")) == SUMS).all() and [held.name for held in contents()] == ["d"]
+
+
+def test_the_cache_is_scanned_only_when_it_is_full(monkeypatch):
+    whole(entry(name="first"))
+    scans = []
+    monkeypatch.setattr(usage, "contents", lambda: scans.append(1) or contents())
+    for number in range(5):
+        whole(entry(name=str(number)))
+    assert not scans
+    monkeypatch.setenv("OBSERVER_CACHE_GB", str(6.5 * contents()[0].size_bytes / 1e9))
+    whole(entry(name="last"))
+    assert len(scans) == 1 and len(contents()) == 5  # a tenth of the limit is freed as well
+
+
+@pytest.mark.parametrize("command", ["watch", "evaluate"])
+def test_a_corpus_larger_than_the_cache_is_extracted_once(corpus, viewer, monkeypatch, command):
+    extracted, ticks = [], Extractor.ticks
+    monkeypatch.setattr(Extractor, "ticks", lambda *given: extracted.append(given[1].path.name) or ticks(*given))
+    monkeypatch.setenv("OBSERVER_CACHE_GB", "1e-6")
+    getattr(observer, command)(corpus, split="train", viewers=2, model=viewer())
+    assert extracted == ["c0.mkv", "c1.mkv", "c2.mkv"]
 
 
 def test_the_command_shows_and_clears_only_what_is_the_caches_own(cli, empty_cache):

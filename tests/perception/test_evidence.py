@@ -7,11 +7,12 @@ import pandas as pd
 import pytest
 
 import observer
-from observer.clips import Clip, viewing_of
-from observer.perception import cache, evidence, literal
+from observer.perception import evidence, literal
+from observer.perception.cache import entries as cache
 from observer.perception.geometry import geometry_of
 from observer.perception.networks import Proposals
-from observer.perception.stimulus import Stimulus
+from observer.perception.video.stimulus import Stimulus
+from observer.simulation.clips import Clip, viewing_of
 
 GEOMETRY = geometry_of(320, 180)
 
@@ -129,6 +130,6 @@ def test_the_literal_route_differs_from_the_full_one_by_its_blur_alone(
     rows, maps = np.arange(1), []
     for route in "image", "full":
         viewing = viewing_of(shown, viewer(percept=route), 1, seed=0)
-        viewing.hold(rows, np.array([[15.0, 8.0]]), np.array([700.0]), rows)
+        viewing.force(rows, np.array([[15.0, 8.0]]), np.array([700.0]), rows)
         maps.append(viewing.perceive(rows)[0].maps["saliency"])
     np.testing.assert_allclose(*maps, atol=0.01)

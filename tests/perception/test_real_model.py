@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import observer
-from observer.clips import clips_of
 from observer.envs.scenes import false_belief
 from observer.evaluation.corpus import read_corpus
 from observer.perception import networks
+from observer.simulation.clips import clips_of
 
 
 def test_on_the_built_in_scene_it_finds_the_faces_and_looks_at_them(monkeypatch):

@@ -2,14 +2,14 @@ import cv2
 import numpy as np
 import pytest
 
-from observer.clips import Clip
-from observer.perception import regions
+from observer.perception.features import regions
+from observer.perception.features.saliency import Saliency
+from observer.perception.features.scan import Scanner
 from observer.perception.flow import DisFlow, Motion, followed, foreseen, sample
 from observer.perception.geometry import geometry_of
 from observer.perception.networks import Proposals
-from observer.perception.saliency import Saliency
-from observer.perception.scan import Scanner
-from observer.perception.stimulus import Stimulus
+from observer.perception.video.stimulus import Stimulus
+from observer.simulation.clips import Clip
 
 SIZE_PX, GRID = (384, 216), (36, 64)
 

@@ -5,9 +5,11 @@ import av
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
-from observer.perception.frames import Frames
-from observer.perception.stimulus import Stimulus
+import observer
+from observer.perception.video.frames import Frames
+from observer.perception.video.stimulus import Stimulus
 
 H264 = {"codec": "libx264", "pix_fmt": "yuv420p", "options": {"crf": "10", "g": "10", "bf": "3", "b_strategy": "0"}}
 MPEG4 = {"codec": "mpeg4", "pix_fmt": "yuv420p", "options": {"bf": "2", "qmax": "2", "g": "10"}}
@@ -23,6 +25,8 @@ FORMATS = {
     "mpeg2.mpg": MPEG4 | {"codec": "mpeg2video"},
     "open_gop.mp4": H264 | {"options": H264["options"] | {"x264-params": "open-gop=1"}},
     "open_gop.mkv": H264 | {"options": H264["options"] | {"x264-params": "open-gop=1"}},
+    "h264.mpg": H264,
+    "fragmented.mp4": H264 | {"layout": {"movflags": "frag_keyframe+empty_moov"}},
     "vp9.webm": {"codec": "libvpx-vp9", "pix_fmt": "yuv420p", "options": {"lossless": "1", "cpu-used": "8"}},
     "mjpeg.avi": {"codec": "mjpeg", "pix_fmt": "yuvj420p"},
     "moving.gif": {"codec": "gif", "pix_fmt": "rgb8"},
@@ -219,3 +223,67 @@ def test_frames_come_in_any_order_within_a_memory_limit(tmp_path, write_video):
     for tick in [30, 2, 39, 38, 0, 17, 2]:
         assert (frames.at(tick) == wanted[tick]).all()
         assert len(frames._held) <= 5
+
+
+@pytest.mark.parametrize("second_starts_ms", [0, 500_000])
+def test_joined_transport_streams_play_on(tmp_path, write_video, second_starts_ms):
+    pictures = list(numbered(40))
+    parts = [
+        write_video(tmp_path / "part.ts", half, 25, times_ms=range(start_ms, start_ms + 800, 40), **H264).read_bytes()
+        for half, start_ms in ((pictures[:20], 0), (pictures[20:], second_starts_ms))
+    ]
+    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    stimulus = Stimulus(tmp_path / "joined.ts")
+    assert stimulus.duration_ms == pytest.approx(1600, abs=1)
+    assert numbers(stimulus, np.arange(20, 1600, 40)) == list(range(40))
+
+
+def test_a_folder_run_takes_transport_streams(tmp_path, write_video):
+    write_video(tmp_path / "news.ts", numbered(5), 25, **H264)
+    assert observer.watch(tmp_path, perception="light", viewers=1).stimuli.stimulus.tolist() == ["news"]
+
+
+def test_the_default_stream_beats_the_first(tmp_path):
+    with av.open(tmp_path / "two.mkv", "w") as container:
+        streams = [container.add_stream("ffv1", 10, width=width, height=48) for width in (32, 96)]
+        for stream in streams:
+            stream.disposition = av.stream.Disposition.default.value * (stream.width == 96)
+        for stream in streams:
+            for _ in range(3):
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(np.zeros((48, stream.width, 3), np.uint8))))
+            container.mux(stream.encode())
+    assert Stimulus(tmp_path / "two.mkv").width_px == 96
+
+
+@pytest.mark.parametrize("kind", ["webp", "avif", "png"])
+def test_animated_pictures_play(tmp_path, kind):
+    first, *rest = map(Image.fromarray, numbered(10))
+    first.save(tmp_path / f"a.{kind}", save_all=True, append_images=rest, duration=40)
+    stimulus = Stimulus(tmp_path / f"a.{kind}")
+    assert stimulus.duration_ms == 400 and numbers(stimulus, np.arange(20, 400, 40)) == list(range(10))
+
+
+@pytest.mark.parametrize("kind", ["webp", "avif", "png", "tif", "gif"])
+def test_what_is_transparent_shows_the_backdrop(tmp_path, kind):
+    Image.new("RGBA", (64, 48), (200, 30, 30, 0)).save(tmp_path / f"a.{kind}")
+    assert (first_frame(tmp_path / f"a.{kind}") == 128).all()
+
+
+def test_a_transparent_webm_shows_the_backdrop(tmp_path, write_video):
+    clear = [av.VideoFrame.from_ndarray(np.full((48, 64, 4), (200, 30, 30, 0), np.uint8), "rgba") for _ in range(2)]
+    assert abs(first_frame(write_video(tmp_path / "a.webm", clear, 10, "libvpx-vp9", "yuva420p")) - 128).max() < 3
+
+
+@pytest.mark.parametrize("mode", ["RGB", "YCbCr"])
+def test_a_tiff_that_holds_jpeg(tmp_path, mode):
+    Image.fromarray(quarters()).convert(mode).save(tmp_path / "a.tif", compression="jpeg")
+    assert same_picture(first_frame(tmp_path / "a.tif"), quarters())
+
+
+def test_ycgco_colours(tmp_path, write_video):
+    red, green, blue = np.moveaxis(16 + 219 / 255 * quarters(), 2, 0)  # as ITU-T H.273 defines the matrix
+    planes = [green / 2 + (red + blue) / 4, 128 + green / 2 - (red + blue) / 4, 128 + (red - blue) / 2]
+    frame = av.VideoFrame.from_ndarray(np.uint8(np.round(planes)), "yuv444p")
+    options = {"qp": "0", "x264-params": "colormatrix=YCgCo"}
+    path = write_video(tmp_path / "a.mp4", [frame], 10, "libx264", "yuv444p", options=options)
+    assert abs(first_frame(path) - quarters()).max() <= 2

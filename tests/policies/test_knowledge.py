@@ -5,11 +5,11 @@ import pytest
 
 from observer.motor.draws import Viewers
 from observer.motor.state import EyeState
-from observer.perception.entities import EntityPercept
 from observer.perception.percept import THING
-from observer.policies.beliefs import FalseBelief, Placing, Plot
-from observer.policies.knowledge import IRONY, Knowledge, Relevance
 from observer.policies.memory import Memory
+from observer.studies.narrative.mind.beliefs import FalseBelief, Placing, Plot
+from observer.studies.narrative.mind.entities import EntityPercept
+from observer.studies.narrative.mind.knowledge import IRONY, Knowledge, Relevance
 
 NAMES = ("sally", "anne", "ball", "basket", "box")
 PUT, MOVE = Placing(0, 1000, "ball", "basket", ("sally", "anne")), Placing(2000, 3000, "ball", "box", ("anne",))

@@ -1,11 +1,13 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 
-from observer.models import load_model
+from observer.config.models import load_model
 from observer.motor.draws import Viewers
 from observer.motor.state import EyeState
 from observer.perception.percept import THING, Percept
-from observer.policies.memory import FOVEATED_WORTH, KINDS, LEAST_WORTH, Memory, memory_settings
+from observer.policies.memory import FOVEATED_WORTH, LEAST_WORTH, Control, Memory, memory_settings
 
 SIZE_DEG, GRID = np.array([32.0, 18.0]), (36, 64)
 
@@ -106,7 +108,7 @@ def test_random_boxes_match_in_area_and_mass_and_stay_put():
     assert (fake.recall(*moment([], 2, rows=range(500)))[0] == moved).all()
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", get_args(Control))
 def test_a_viewer_remembers_the_same_alone_and_in_a_crowd(kind):
     rng, alone, crowd = np.random.default_rng(0), Memory(kind), Memory(kind)
     alone.reset(Viewers.of(np.array([2])))

@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 
 from observer.evaluation.audience import Audience
-from observer.perception.cache import Arrays, Entry
-from observer.perception.stimulus import Stimulus
-from observer.progress import progress
+from observer.perception.cache.entries import Arrays, Entry
+from observer.perception.video.stimulus import Stimulus
 from observer.reports.overlay import with_heat
 from observer.reports.video import copy_if_playable, frame_clock, size_within, write_mp4, yuv_frames
-from observer.watched import WatchedClip
+from observer.simulation.detections import WatchedClip
+from observer.support.progress import progress
 
 MOST_EMBEDDED_BYTES = 12_000_000
 MOST_COPIED_BYTES_PER_S = 1_000_000

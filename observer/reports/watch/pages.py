@@ -11,12 +11,12 @@ import pandas as pd
 from observer.evaluation.audience import JUMP_MS, TOGETHER_DEG, Audience, agreement_over_time, dwell_per_thing, shots
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.tables import write_table
-from observer.progress import progress
 from observer.reports.page import Page
 from observer.reports.watch.distributions import add_distributions
 from observer.reports.watch.footage import footage, thumbnail
 from observer.reports.watch.player import player_data
-from observer.watched import WatchedClip
+from observer.simulation.detections import WatchedClip
+from observer.support.progress import progress
 
 MOST_PLAYERS = 48
 MOST_THINGS_LISTED = 15
@@ -26,7 +26,7 @@ AGREEMENT = f"Agreement is the share of pairs of viewers who are looking within 
 
 
 @dataclass(frozen=True)
-class Findings:
+class ClipSummary:
     clip: WatchedClip
     audience: Audience
     tables: dict[str, pd.DataFrame]  # agreement, shots and dwell
@@ -60,7 +60,7 @@ def write_watch_report(
     return page.write()
 
 
-def _measure(clip: WatchedClip, fixations: pd.DataFrame) -> Findings:
+def _measure(clip: WatchedClip, fixations: pd.DataFrame) -> ClipSummary:
     audience, duration_ms = Audience(fixations, clip.geometry.px_per_deg), clip.stimulus.duration_ms
     timeline = agreement_over_time(audience, duration_ms)
     tables = {
@@ -68,10 +68,10 @@ def _measure(clip: WatchedClip, fixations: pd.DataFrame) -> Findings:
         "shots": shots(audience, timeline, clip.cuts_ms, duration_ms),
         "dwell": dwell_per_thing(audience, clip.things, duration_ms, clip.stimulus.is_still),
     }
-    return Findings(clip, audience, tables)
+    return ClipSummary(clip, audience, tables)
 
 
-def _start(folder: Path, title: str, lead: str, notes: Sequence[str], found: Sequence[Findings]) -> Page:
+def _start(folder: Path, title: str, lead: str, notes: Sequence[str], found: Sequence[ClipSummary]) -> Page:
     moving = not all(one.clip.stimulus.is_still for one in found)
     page = Page(folder, title, lead + " They are deaf: sound plays no part in where they look." * moving)
     for note in notes:
@@ -80,7 +80,7 @@ def _start(folder: Path, title: str, lead: str, notes: Sequence[str], found: Seq
 
 
 def _clip_page(
-    folder: Path, stem: str, found: Findings, frames: bool, notes: Sequence[str], back: bool = False
+    folder: Path, stem: str, found: ClipSummary, frames: bool, notes: Sequence[str], back: bool = False
 ) -> Page:
     clip, audience = found.clip, found.audience
     lead = (
@@ -135,7 +135,7 @@ def _add_dwell(page: Page, table: pd.DataFrame) -> None:
     page.table(pd.DataFrame(shown), caption, MOST_THINGS_LISTED)
 
 
-def _index(folder: Path, found: list[Findings], frames: bool, notes: Sequence[str]) -> Page:
+def _index(folder: Path, found: list[ClipSummary], frames: bool, notes: Sequence[str]) -> Page:
     viewers = max(one.audience.size for one in found)
     lead = f"{_count(viewers, 'simulated viewer')} watched each."
     page = _start(folder, f"{len(found):,} stimuli", lead, notes, found)

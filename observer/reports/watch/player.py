@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from observer.evaluation.areas import BOX, TICK_MS
+from observer.evaluation.aoi.areas import BOX, TICK_MS
 from observer.evaluation.audience import LONGEST_SACCADE_MS, STEP_MS, Audience
 from observer.perception.retina import HALF_RESOLUTION_DEG, cutoff_cpd
 from observer.reports.overlay import FULL_HEAT_SHARE, HEAT_SIGMA_DEG, HEAT_STOPS, MOST_DOTS
 from observer.reports.page import COLOURS
-from observer.watched import FOLLOWED_VIEWERS, WatchedClip
+from observer.simulation.detections import FOLLOWED_VIEWERS, WatchedClip
 
 MOST_VIEWERS = 1000
 MOST_FOVEATIONS = 700_000

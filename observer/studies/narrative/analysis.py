@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from observer.evaluation.contrast.effects import OVER, Effect, cells_of, effect_of
-from observer.evaluation.contrast.matching import NO_VERDICT, at_gains, match
-from observer.evaluation.contrast.planted import assigned, planted_effects, planted_gains
-from observer.evaluation.contrast.power import power_table, sample_sizes
 from observer.evaluation.protocol.plan import Plan
+from observer.studies.contrast.effects import OVER, Effect, cells_of, effect_of
+from observer.studies.contrast.matching import NO_VERDICT, at_gains, match
+from observer.studies.contrast.planted import assigned, planted_effects, planted_gains
+from observer.studies.contrast.power import power_table, sample_sizes
 
 
 def analysed(

@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from observer.clips import Clip, clips_of
-from observer.evaluation.aoi import WINDOW
-from observer.evaluation.corpus import Corpus
+from observer.evaluation.corpus import WINDOW, Corpus
 from observer.evaluation.likeness import scene_groups
-from observer.perception.stimulus import Stimulus
-from observer.policies.beliefs import FalseBelief
+from observer.perception.video.stimulus import Stimulus
+from observer.simulation.clips import Clip, clips_of
+from observer.studies.narrative.mind.beliefs import FalseBelief
 from observer.studies.narrative.stories import Story, read_story
 
 SLACK_MS = 50.0  # about a frame

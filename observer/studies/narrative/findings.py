@@ -4,16 +4,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from observer.evaluation.contrast.matching import CREDITED, MATCH, NO_VERDICT
 from observer.evaluation.corpus import Corpus, write_corpus
 from observer.evaluation.protocol.methods import SELECTION, cautions
 from observer.evaluation.protocol.plan import Plan, write_plan
 from observer.evaluation.tables import write_table
+from observer.reports.narrative import Moment, NarrativeResults, write_narrative_report
+from observer.studies.contrast.matching import CREDITED, MATCH, NO_VERDICT
 from observer.studies.narrative.edits import Edit
 from observer.studies.narrative.scenes import export_scenes
 
+FRAME_PX = 560
 REHEARSAL = "This was a rehearsal (quick=true) on two items: its figures settle nothing."
 CLARK = (
     "Clark, H. H. (1973). The language-as-fixed-effect fallacy: A critique of language statistics in psychological "
@@ -22,7 +25,7 @@ CLARK = (
 
 
 @dataclass(frozen=True)
-class Findings:
+class NarrativeFindings:
     plan: Plan
     tables: dict[str, pd.DataFrame]
     edits: list[Edit]
@@ -117,8 +120,6 @@ class Findings:
         return plan | decided | {"methods": self.methods, "citations": self.citations} | self.inputs
 
     def write(self, folder: Path) -> None:
-        from observer.reports.narrative import write_narrative_report
-
         write_plan(self.plan, folder / "plan.yaml")
         for name, table in self.tables.items():
             write_table(table.round(4), folder / f"{name}.csv")
@@ -128,4 +129,17 @@ class Findings:
             stimuli = stimuli.assign(**{column: ("../scenes/" + copies[column]).array for column in ("file", "story")})
         (folder / "simulated").mkdir()
         write_corpus(replace(self.simulated, stimuli=stimuli), folder / "simulated")
-        write_narrative_report(folder, self)
+        told = {name: getattr(self, name) for name in NarrativeResults._fields if hasattr(self, name)}
+        first, moments = self.edits[0], [self._moment(edit) for edit in self.edits[:2]]
+        shown: dict[str, Any] = {"moments": moments, "item": first.item, "character": first.belief.character}
+        write_narrative_report(folder, NarrativeResults(**told, **shown, generated=self.scenes is not None))
+
+    def _moment(self, edit: Edit) -> Moment:
+        (from_ms, to_ms), geometry, table = edit.anticipation_ms, edit.clip.geometry, self.simulated.fixations
+        assert table is not None
+        at_ms, width, height = from_ms + 0.8 * (to_ms - from_ms), geometry.width_px, geometry.height_px
+        frame = next(edit.clip.stimulus.frames_at([at_ms], (FRAME_PX, max(round(FRAME_PX * height / width), 2))))
+        own = table[(table.stimulus == edit.clip.name) & table.onset_ms.between(from_ms, to_ms)]
+        boxes = dict(zip(edit.story.plot.entities, edit.story.boxes_px(np.array([at_ms]))[0], strict=True))
+        places = [boxes[edit.belief.believed_place], boxes[edit.belief.true_place]]
+        return Moment(frame, (width, height), own[["stimulus", "viewer", "onset_ms", "x_px", "y_px"]], places)

@@ -6,18 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from observer.evaluation.aoi import WINDOW, aoi_trials
-from observer.evaluation.areas import BOX, Areas
-from observer.evaluation.corpus import Corpus, trial_keys
+from observer.evaluation.aoi.areas import BOX, Areas
+from observer.evaluation.aoi.dwell import aoi_trials
+from observer.evaluation.corpus import WINDOW, Corpus, trial_keys
 from observer.studies.narrative.edits import Edit
-
-OUTCOMES = {
-    "dwell_ms": "Dwell on the critical object (ms)",
-    "time_to_first_ms": "Time to first fixation on it (ms)",
-    "revisits": "Revisits to it",
-    "anticipatory_looks": "Anticipatory looks to the believed place",
-    "fixation_ms": "Mean fixation duration (ms)",
-}
 
 
 def trial_outcomes(gaze: Corpus, edits: Sequence[Edit]) -> pd.DataFrame:

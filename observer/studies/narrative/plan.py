@@ -1,18 +1,31 @@
 """The narrative study's plan: the protocol's, with the settings that this study fixes beforehand."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Annotated
 
-from observer import checks
 from observer.evaluation.protocol.plan import Plan, read_plan
-from observer.policies.knowledge import RELEVANCE
-from observer.studies.design import PlanSource
-from observer.studies.narrative.outcomes import OUTCOMES
+from observer.reports.narrative import OUTCOMES
+from observer.studies.design import PlanSource, Positive
+from observer.studies.narrative.mind.knowledge import RELEVANCE
+from observer.support.schema import Setting, checked, one_of
 
 SHIPPED = Path(__file__).parents[1] / "plans" / "narrative.yaml"
 QUICK = {"gains": [0, 3, 6], "repeats": 20}
-MOST_GAIN, MOST_GAINS = 20, 64
+MOST_GAINS = 64
+
+
+@dataclass
+class PlanSettings:
+    gains: list[Annotated[float, Setting("that the fit chooses among", 0, 20)]]
+    assumed_gain: Annotated[float, Setting("when there is no gaze to fit to", 0, above=True)]
+    relevance: dict[str, Annotated[float, Setting("of each role in the false belief", 0, 1)]]
+    cues: dict[str, Annotated[float, Setting("how the gain moves each cue's log weight", -1, 1)]]
+    slowing: Annotated[float, Setting("the factor on the clock's times", 0.25, 4)]
+    participants: Annotated[int, Setting("in each planted experiment", 4, 10_000)]
+    power: Annotated[float, Setting("that sample sizes are worked out for", 0, 1, above=True)]
+    repeats: Annotated[int, Setting("of each planted experiment", 1, 100_000)]
 
 
 def plan_of(source: PlanSource, quick: bool) -> Plan:
@@ -23,8 +36,6 @@ def plan_of(source: PlanSource, quick: bool) -> Plan:
     else:
         plan = Plan.from_dict(source) if isinstance(source, Mapping) else read_plan(source)
     try:
-        if set(plan.settings) != set(shipped.settings):
-            raise ValueError(f"settings must hold {', '.join(shipped.settings)}")
         _check(plan)
     except ValueError as error:
         raise ValueError(f"{source if isinstance(source, str | Path) else 'the plan'}: {error}") from None
@@ -32,25 +43,14 @@ def plan_of(source: PlanSource, quick: bool) -> Plan:
 
 
 def _check(plan: Plan) -> None:
-    settings = plan.settings
+    settings = checked("settings", PlanSettings, plan.settings)
     for outcome in plan.outcomes:
-        checks.one_of("an outcome", outcome.name, OUTCOMES)
-        checks.number(f"the margin of {outcome.name}", outcome.margin, above=True)
-    checks.whole("splits.folds", plan.splits.folds, 2)
-    gains = settings["gains"]
-    if not (isinstance(gains, list) and 2 <= len(gains) <= MOST_GAINS):
-        raise ValueError(f"gains must be a list of 2 to {MOST_GAINS} numbers")
-    if sorted({checks.number("a gain", gain, 0, MOST_GAIN) for gain in gains}) != gains or gains[0] != 0:
-        raise ValueError(f"gains must rise from 0, not {gains}")
-    checks.one_of("assumed_gain", settings["assumed_gain"], gains[1:])
-    if not (isinstance(settings["relevance"], dict) and set(settings["relevance"]) == set(RELEVANCE)):
+        one_of("an outcome", outcome.name, OUTCOMES)
+        checked(f"the margin of {outcome.name}", Positive, outcome.margin)
+    checked("splits.folds", int, plan.splits.folds)
+    if sorted(set(gains := settings.gains)) != gains or gains[:1] != [0] or not 2 <= len(gains) <= MOST_GAINS:
+        raise ValueError(f"gains must rise from 0, in 2 to {MOST_GAINS} numbers, not {gains}")
+    if settings.assumed_gain not in gains:
+        raise ValueError(f"assumed_gain must be one of the gains, not {settings.assumed_gain:g}")
+    if set(settings.relevance) != set(RELEVANCE):
         raise ValueError(f"relevance must hold {', '.join(RELEVANCE)}")
-    if not isinstance(settings["cues"], dict):
-        raise ValueError("cues must be a mapping, such as {interest: 0.1}")
-    for part, low in (("relevance", 0), ("cues", -1)):
-        for name, value in settings[part].items():
-            checks.number(f"{part}.{name}", value, low, 1)
-    checks.number("slowing", settings["slowing"], 0.25, 4)
-    checks.number("power", settings["power"], 0, 1, above=True)
-    checks.whole("participants", settings["participants"], 4, 10_000)
-    checks.whole("repeats", settings["repeats"], 1, 100_000)

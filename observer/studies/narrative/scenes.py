@@ -14,10 +14,11 @@ from filelock import FileLock
 from observer.envs.scenes import Script, export, false_belief, frames
 from observer.envs.scenes.script import BOX_COLUMNS
 from observer.evaluation.corpus import Corpus, write_corpus
-from observer.perception.cache import cache_folder
+from observer.perception.cache.usage import cache_folder
 from observer.perception.geometry import ASSUMED_WIDTH_DEG
-from observer.progress import progress
-from observer.studies.narrative.stories import write_story
+from observer.support.progress import progress
+from observer.support.records import plain
+from observer.support.yaml_files import write_yaml
 
 CONDITIONS = {"seen": "viewer_knows", "unseen": "neither_knows"}
 # A character is known by its face.
@@ -86,7 +87,7 @@ def _drawn(script: Script) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         if not (folder / "scene.mp4").is_file():
-            write_story(story, folder / "story.yaml")
+            write_yaml(folder / "story.yaml", plain(story))
             export(script, folder / "scene.mp4")
     return folder
 

@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import yaml
 
-from observer.evaluation.areas import BOX, Areas
-from observer.evaluation.yaml_files import read_yaml
-from observer.policies.beliefs import FalseBelief, Placing, Plot
+from observer.evaluation.aoi.areas import BOX, Areas
+from observer.studies.narrative.mind.beliefs import FalseBelief, Placing, Plot
+from observer.support.yaml_files import read_yaml
 
 MOST_BYTES, MOST_ENTITIES, MOST_EVENTS, MOST_KEYFRAMES = 20_000_000, 64, 500, 1_000_000
 WINDOWS = ("shared", "anticipation")
@@ -64,10 +63,6 @@ def read_story(path: str | Path) -> Story:
         return _story(path, read_yaml(path, as_text=True))
     except ValueError as error:
         raise ValueError(f"{path}: {error}") from None
-
-
-def write_story(story: dict[str, Any], path: Path) -> None:
-    path.write_text(yaml.safe_dump(story, sort_keys=False, default_flow_style=None, width=120), encoding="utf-8")
 
 
 def _story(path: Path, data: Any) -> Story:

@@ -4,31 +4,31 @@ import hashlib
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 
-from observer import checks
-from observer.audience import provenance
-from observer.clips import extract
+from observer.config.models import Model, load_model
+from observer.config.parts import sources
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.events import like_recording, with_fixations
-from observer.evaluation.protocol.splits import TEST_SPLIT, refuse_trained_on, shuffled
+from observer.evaluation.protocol.splits import in_test, refuse_trained_on, shuffled
 from observer.fitting.journal import Journal
-from observer.models import Model, load_model
-from observer.progress import progress
-from observer.settings import sources
+from observer.simulation.clips import extract
+from observer.simulation.run import provenance
 from observer.studies.design import PlanSource
 from observer.studies.narrative.analysis import analysed
-from observer.studies.narrative.audience import Audience, Influence, check_model, parts_of
 from observer.studies.narrative.edits import Edit, edits_of
-from observer.studies.narrative.findings import Findings
+from observer.studies.narrative.findings import NarrativeFindings
 from observer.studies.narrative.outcomes import trial_outcomes
 from observer.studies.narrative.plan import plan_of
 from observer.studies.narrative.scenes import generated
+from observer.studies.narrative.viewers import Audience, Influence, check_model, parts_of
+from observer.support.progress import progress
+from observer.support.schema import Setting, checked
 
-MOST_ITEMS, MOST_VIEWERS = 200, 2000
+MOST_VIEWERS = 2000
 USUAL = {"items": 12, "viewers": 128, "picture": (960, 25)}
 QUICK = {"items": 2, "viewers": 16, "picture": (320, 10)}
 
@@ -45,21 +45,20 @@ def run(
     stories: str | Path | None = None,
     where: str | None = None,
     slowing: bool = False,
-) -> Findings:
+) -> NarrativeFindings:
     """With no `corpus`, `items` scenes are generated. `stories` is a folder of STIMULUS.yaml files."""
     sizes: dict[str, Any] = QUICK if quick else USUAL
-    viewers = checks.whole("viewers", sizes["viewers"] if viewers is None else viewers, 4, MOST_VIEWERS)
+    viewers = checked("viewers", Annotated[int, Setting("", 4, MOST_VIEWERS)], viewers or sizes["viewers"])
     model, fixed = load_model(model), plan_of(plan, quick)
     settings = fixed.settings
-    factor = settings["slowing"] if checks.flag("slowing", slowing) else 1.0
+    factor = settings["slowing"] if slowing else 1.0
     influence = Influence(settings["relevance"], settings["cues"], factor)
     check_model(model, influence)
     scenes = None
     if corpus is None:
         if stories is not None or where is not None:
             raise ValueError("stories and where need a corpus: observer study narrative CORPUS")
-        count = checks.whole("items", sizes["items"] if items is None else items, 2, MOST_ITEMS)
-        corpus = scenes = generated(count, seed, *sizes["picture"])
+        corpus = scenes = generated(items or sizes["items"], seed, *sizes["picture"])
     elif items is not None:
         raise ValueError("items is the number of scenes to generate; choose among a corpus's with where=")
     edits = edits_of(corpus := corpus.select(where=where), stories)
@@ -92,16 +91,15 @@ def run(
         shown.append(_as_corpus(edit, audience.fixations([gain]), viewers))
     journal.close()
     # A corpus that `watch` or this study wrote is analysed like any other, but says nothing of people.
-    human = people is not None and "x_start_px" not in getattr(corpus.fixations, "columns", ())
-    return Findings(fixed, tables, edits, _joined(shown), scenes, human, quick, slowing, viewers, inputs)
+    human = people is not None and not corpus.simulated
+    return NarrativeFindings(fixed, tables, edits, _joined(shown), scenes, human, quick, slowing, viewers, inputs)
 
 
 def _folds(edits: Sequence[Edit], corpus: Corpus, count: int, seed: int) -> pd.DataFrame:
     """By item: its fold, which holds whole groups, and whether a fit may read it."""
     groups = {edit.item: edit.group for edit in edits}
-    order, stimuli = shuffled(set(groups.values()), seed), corpus.stimuli.reindex(columns=["stimulus", "split"])
-    held = set(stimuli.stimulus[stimuli.split == TEST_SPLIT])
-    tested = {edit.group for edit in edits if edit.clip.name in held}
+    order, held = shuffled(set(groups.values()), seed), in_test(corpus)
+    tested = {edit.group for edit in edits if held[edit.clip.name]}
     order.sort(key=tested.__contains__)
     rows = {item: (order.index(group) % count, group not in tested) for item, group in groups.items()}
     table = pd.DataFrame.from_dict(rows, "index", columns=["fold", "fitted_on"]).rename_axis("item")

@@ -31,7 +31,7 @@ def test_a_simulated_corpus_is_the_candidate_on_either_side(audience, saved):
     (run / "run.json").write_text('{"command": "watch"}')
     forward, backward = compare(run, humans, cuts=2), compare(humans, run, cuts=2)
     assert backward.measures.equals(forward.measures)
-    assert (forward.notes, backward.candidate) == ([], str(run))
+    assert (forward.notes, backward.candidate) == ([], "run")
     assert "is simulated" in backward.notes[0]
 
 

@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from observer.evaluation.contrast.effects import Effect, cells_of, effect_of
-from observer.evaluation.contrast.matching import decision, fitted_gains, match, verdict
-from observer.evaluation.contrast.planted import assigned, planted_effects
-from observer.evaluation.contrast.power import power, power_table, sample_sizes
 from observer.evaluation.protocol.plan import Outcome, Plan, Rule
+from observer.studies.contrast.effects import Effect, cells_of, effect_of
+from observer.studies.contrast.matching import decision, fitted_gains, match, verdict
+from observer.studies.contrast.planted import assigned, planted_effects
+from observer.studies.contrast.power import power, power_table, sample_sizes
 
 RULE = Rule()
 PLAN = Plan(

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from multimatch_gaze import docomparison
 
-from observer.evaluation.measures.audience import gaze_at
 from observer.evaluation.measures.classifier import Trials, tell_apart_auc
+from observer.evaluation.measures.density import gaze_at
 from observer.evaluation.measures.dispersion import audience_dispersion_deg, viewer_dispersion_deg
 from observer.evaluation.measures.multimatch import multimatch
 from observer.evaluation.measures.recurrence import recurrence

@@ -125,7 +125,7 @@ def test_a_changed_plan_shows_and_a_reformatted_one_does_not(tmp_path):
         ("baseline: a\noutcome: []", "unknown key 'outcome'"),
         ("baseline: a\noutcomes: []", "at least one primary"),
         ("baseline: a\noutcomes: [{name: bits, kind: prediction, better: higher}]", "name what they are over"),
-        ("baseline: a\noutcomes: [{name: x, kind: both, better: higher}]", "prediction or generation"),
+        ("baseline: a\noutcomes: [{name: x, kind: both, better: higher}]", "one of prediction, generation"),
         ("baseline: a\noutcomes: []\nrule: {confidence: 95}", "confidence must be"),
         ("baseline: a\noutcomes: []\nsplits: {select: test}", "selects and evaluates on test"),
     ],

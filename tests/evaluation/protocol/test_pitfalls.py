@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from observer.evaluation.protocol import pitfalls
 from observer.evaluation.protocol.paired import compare_models
 from observer.evaluation.protocol.plan import Outcome, Plan
+from observer.studies import pitfalls
 
 PLAN = Plan("base", [Outcome("told", "prediction", "higher"), Outcome("made", "generation", "higher")])
 GROUPS = list("abcdef")

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from observer.commands.import_recordings import import_recordings
-from observer.evaluation.readers import Wishes, read_recording
+from observer.evaluation.io.readers import Wishes, read_recording
 
 SAMPLES = [(0, 10, 20), (4, None, None), (8, 30, 40)]
 SHARES = [(0, 0.1, 0.2), (4, None, None), (8, 0.3, 0.4)]
@@ -164,6 +164,6 @@ def test_bids_takes_both_eyes_the_screen_and_the_events(tmp_path):
 
 def test_real_exports_need_nothing_but_their_path(shared):
     for name, answer in json.loads((shared / "exports" / "answers.json").read_text()).items():
-        found = import_recordings(shared / "exports" / name).files[name]
+        (found,) = import_recordings(shared / "exports" / name).files.values()
         for key in (f"n_{answer['kind']}", "n_valid", "rate_hz", "duration_ms", "first_valid_xy"):
             assert found[key] == pytest.approx(answer[key], abs=0.002), (name, key)

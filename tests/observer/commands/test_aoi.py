@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 import observer
-from observer.evaluation.aoi import looked_by
-from observer.evaluation.areas import BOX
+from observer.evaluation.aoi.areas import BOX
+from observer.evaluation.aoi.dwell import looked_by
 from observer.evaluation.corpus import Corpus
 
 HEAD = "area,left_px,top_px,right_px,bottom_px\n"

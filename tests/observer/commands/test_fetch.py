@@ -11,7 +11,7 @@ import pytest
 from scipy.io import savemat
 
 from observer.evaluation.corpus import read_corpus
-from observer.evaluation.public import PUBLICATIONS, download, osie
+from observer.evaluation.io.public import PUBLICATIONS, download, osie
 
 SEEN = [("1001", "v01", 0, 200, 9.5, 19), ("1001", "v01", 240, 100, 29, 39), ("1001", "v02", 0, 50, 0, 1)]
 
@@ -37,7 +37,7 @@ def server(monkeypatch):
             pass
 
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(download.time, "sleep", lambda _: None)
+    monkeypatch.setattr("time.sleep", lambda _: None)
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
         yield f"http://127.0.0.1:{running.server_port}", files

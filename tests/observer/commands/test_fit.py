@@ -6,8 +6,8 @@ import pytest
 import observer
 from observer.evaluation.corpus import read_corpus
 from observer.fitting import matching
+from observer.fitting.dataset import dataset_of
 from observer.fitting.schedule import Effort, fit_model
-from observer.screenings import screenings_of
 
 FIXED = {"policy.state_dependent": False, "policy.spread": {}}
 
@@ -25,7 +25,7 @@ def test_known_parameters_are_recovered(corpus, viewer):
 
     people = observer.watch(corpus, split="train", viewers=100, seed=5, model=made(0.7, 1.2, 0.8, -0.25)).corpus
     start = made(0.2, 0.3, 0, 0)
-    fitted = fit_model(screenings_of(people, start), start, "prediction")
+    fitted = fit_model(dataset_of(people, start), start, "prediction")
     weights = fitted.settings["policy"]["weights"]
     assert weights["semantics"] == pytest.approx(0.7, abs=0.1) and weights["centre"] == pytest.approx(1.2, abs=0.25)
     assert weights["saliency"] == weights["history"] == 0
@@ -39,14 +39,14 @@ def test_the_first_saccade_is_matched_apart_from_the_rest(corpus, viewer):
 
     people = observer.watch(corpus, split="train", viewers=100, seed=5, model=made(-1.5)).corpus
     effort = Effort(generations=0, viewers=32, matching_rounds=2)
-    fitted = fit_model(screenings_of(people, made(0)), made(0), "generation", effort=effort)
+    fitted = fit_model(dataset_of(people, made(0)), made(0), "generation", effort=effort)
     assert fitted.motor.prior.terms["long"]["first"] == pytest.approx(-1.5, abs=0.45)
 
 
 def test_the_search_moves_behaviour_towards_peoples(corpus, viewer):
     start = viewer({"semantics": 0.3, "centre": 0.5})
-    screenings = screenings_of(read_corpus(corpus).select(stimuli=["c0", "c1"]), start)
-    fitted = fit_model(screenings, start, "generation", effort=Effort(generations=8, viewers=10, matching_rounds=0))
+    dataset = dataset_of(read_corpus(corpus).select(stimuli=["c0", "c1"]), start)
+    fitted = fit_model(dataset, start, "generation", effort=Effort(generations=8, viewers=10, matching_rounds=0))
     assert fitted.settings["policy"]["weights"]["semantics"] > 0.45
 
 
@@ -66,7 +66,7 @@ def test_test_clips_are_never_read_and_the_file_gives_the_model(corpus, viewer, 
 
 def test_an_interrupted_fit_resumes_to_the_same_result(corpus, viewer, monkeypatch):
     start, match, calls = viewer(), matching.match, []
-    screenings = screenings_of(read_corpus(corpus).select("dev"), start)
+    dataset = dataset_of(read_corpus(corpus).select("dev"), start)
 
     def counted(*arguments, **keys):
         calls.append(1)
@@ -75,7 +75,7 @@ def test_an_interrupted_fit_resumes_to_the_same_result(corpus, viewer, monkeypat
         return match(*arguments, **keys)
 
     def fit():
-        return fit_model(screenings, start, "generation", effort=Effort(generations=2, viewers=4, matching_rounds=1))
+        return fit_model(dataset, start, "generation", effort=Effort(generations=2, viewers=4, matching_rounds=1))
 
     uninterrupted = fit()
     monkeypatch.setattr(matching, "match", counted)

@@ -162,7 +162,7 @@ def test_without_geometry_what_can_be_written_is(cli, tmp_path):
     write(tmp_path / "a.csv", "time,x_norm,y_norm\n0,0.25,0.9\n10,0.5,0.5\n")
     code, said, _ = cli("import", "a.csv", "out=c", "report=false")
     assert code == 0 and "Missing screen_px=" in said and "Missing px_per_deg=" in said
-    assert json.loads((tmp_path / "c" / "import.json").read_text())["a.csv"]["first_valid_xy"] == [0.25, 0.9]
+    assert json.loads((tmp_path / "c" / "import.json").read_text())["file001.csv"]["first_valid_xy"] == [0.25, 0.9]
     corpus = read_corpus(tmp_path / "c")
     assert corpus.samples.x_px.isna().all() and corpus.samples.x_norm_raw.tolist() == [0.25, 0.5]
     with pytest.raises(ValueError, match="screen_px="):
@@ -214,16 +214,21 @@ def test_no_name_reaches_the_corpus(tmp_path, clips, case):
     assert (tmp_path / "c-key.csv").stat().st_mode & 0o077 == 0
 
 
-def test_a_lone_files_name_is_only_in_the_record_of_files(tmp_path):
-    path = write(tmp_path / "Rosalind.csv", "time,x,y\n0,5,5\n10,6,5\n")
-    import_recordings(path, out=tmp_path / "c")
-    (tmp_path / "c/import.json").unlink()
-    assert (tmp_path / "c/report.html").exists() and b"rosalind" not in everything_in(tmp_path / "c")
+@pytest.mark.parametrize("names", [["Rosalind_Franklin"], ["jane_doe_2024", "Al"]])
+def test_no_file_or_folder_name_survives_pseudonyms(tmp_path, names):
+    for name in names:
+        write(tmp_path / "Hodgkin_lab" / f"{name}.csv", "time,x,y\n0,5,5\n10,6,5\n")
+    raw = tmp_path / "Hodgkin_lab"
+    import_recordings(raw if names[1:] else raw / f"{names[0]}.csv", out=tmp_path / "c")
+    assert list(json.loads((tmp_path / "c/import.json").read_text())) == ["file001.csv", "file002.csv"][: len(names)]
+    assert (tmp_path / "c/report.html").exists()
+    private = ["rosalind", "franklin", "jane", "al.csv", "hodgkin", str(tmp_path).lower()]
+    assert not [word for word in private if word.encode() in everything_in(tmp_path / "c")]
+    assert all(f"{name}.csv" in (tmp_path / "c-key.csv").read_text() for name in names)
 
 
-def test_even_a_short_name_leaves_the_file_name_if_the_pattern_points_at_it(tmp_path):
-    result = import_recordings(write(tmp_path / "Al_beach.csv", GAZE), pattern="<viewer>_<stimulus>")
-    assert list(result.files) == ["v01_beach.csv"]
+def test_without_pseudonyms_files_keep_their_names(tmp_path):
+    assert list(import_recordings(write(tmp_path / "Al_beach.csv", GAZE), pseudonyms=False).files) == ["Al_beach.csv"]
 
 
 def test_a_condition_that_is_asked_for_stays_whatever_its_name(tmp_path):
@@ -255,7 +260,9 @@ def test_withdrawal_leaves_no_trace_and_the_others_as_they_were(cli, tmp_path, c
     for path in (tmp_path / "c").rglob("*"):
         assert path.suffix not in (".csv", ".json") or "v02" not in path.read_text()
     assert "<td>v02" not in (tmp_path / "c" / "report.html").read_text()
-    assert (tmp_path / "c-key.csv").read_text() == "viewer,name\nv01,Rosalind\nv02,\nv03,007\n"
+    key = (tmp_path / "c-key.csv").read_text()
+    assert [line.split(",")[:2] for line in key.splitlines()[1:]] == [["v01", "Rosalind"], ["v02", ""], ["v03", "007"]]
+    assert "barnaby" not in key.lower()
     with pytest.raises(ValueError, match="no viewer 'Barnaby'"):
         withdraw(tmp_path / "c", "Barnaby")
     (tmp_path / "c" / "ratings.csv").unlink()

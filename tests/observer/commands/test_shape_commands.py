@@ -133,7 +133,7 @@ def test_topology_with_labels_and_head_directions(cli, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["levy", "slope_range_deg=[4,1]"], "above 4"),
+        (["levy", "slope_range_deg=[4,1]"], "two rising lengths"),
         (["levy", "match=true"], "second corpus"),
         (["levy", "by=colour"], "no column 'colour'"),
         (["topology", "tau=0"], "tau must be"),

@@ -29,7 +29,7 @@ def test_a_read_out_learns_what_people_look_at(corpus, viewer, tmp_path):
     trained = observer.train(copy, steps=40, model=model, out=tmp_path / "a")
     assert trained.stimuli == 4 and trained.bits_over_uniform > 1
 
-    readout = {"_target_": "observer.perception.readout.Readout", "path": str(tmp_path / "a")}
+    readout = {"_target_": "observer.perception.features.readout.Readout", "path": str(tmp_path / "a")}
     taught = model.changed({"perception.readout": readout, "trained_on": []})
     with_it, without = (observer.evaluate(corpus, split="test", histories=1, model=each) for each in (taught, model))
     assert with_it.scores.prediction["bits_over_uniform"] > without.scores.prediction["bits_over_uniform"] + 0.3

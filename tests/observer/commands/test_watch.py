@@ -101,7 +101,8 @@ def test_several_files_or_a_folder_of_them(clip, discs, viewer, tmp_path):
     (tmp_path / "notes.csv").touch()
     keys = {"viewers": 2, "end": 1, "model": viewer()}
     folder, named = observer.watch(tmp_path, **keys), observer.watch(tmp_path / "other.png", clip, **keys)
-    assert folder.stimuli.stimulus.tolist() == ["discs.mkv", "discs.png", "other"] and len(folder.notes) == 1
+    assert folder.stimuli.stimulus.tolist() == ["discs.mkv", "discs.png", "other"]
+    assert len(folder.notes) == 2 and any(note.endswith("picture: notes.csv") for note in folder.notes)
     assert named.stimuli.stimulus.tolist() == ["other", "discs"]
     assert len({tuple(run.fixations.query("stimulus == 'other'").x_px) for run in (folder, named)}) == 1
     with pytest.raises(ValueError, match=r"2 files are named discs\.mkv"):

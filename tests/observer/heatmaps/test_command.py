@@ -2,7 +2,6 @@ import hashlib
 import inspect
 import shutil
 from dataclasses import replace
-from importlib.resources import files
 
 import numpy as np
 import pandas as pd
@@ -13,8 +12,8 @@ from safetensors.torch import load_file
 
 from observer import heatmap, load_model
 from observer.evaluation.corpus import read_corpus
+from observer.perception.features.unet import Encoder
 from observer.perception.heatmap import Heatmap
-from observer.perception.unet import Encoder
 
 MEASURES = ["nss", "auc", "cc", "kl", "bits_over_centre"]
 
@@ -148,9 +147,7 @@ def test_a_copy_of_a_test_picture_in_training_is_refused(spots, tmp_path):
         heatmap(tmp_path / "copy")
 
 
-def test_the_shell_and_the_function_share_their_defaults():
-    keys = yaml.safe_load(files("observer.conf").joinpath("heatmap.yaml").read_text())
+def test_the_shell_and_the_function_share_their_defaults(cli):
     given = inspect.signature(heatmap).parameters.values()
-    assert {one.name: one.default for one in given if one.kind == one.KEYWORD_ONLY} | {
-        "defaults": keys["defaults"]
-    } == keys
+    shown = yaml.safe_load(cli("heatmap", "--cfg", "job")[1])
+    assert {one.name: one.default for one in given if one.kind == one.KEYWORD_ONLY} == shown

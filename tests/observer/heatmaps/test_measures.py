@@ -10,11 +10,11 @@ from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.measures.centre_bias import CentreBias
 from observer.evaluation.protocol.splits import LeakError
 from observer.evaluation.scanpaths import Scanpaths
-from observer.heatmaps.holdout import divide
-from observer.heatmaps.pictures import Part, Picture, part_of
-from observer.heatmaps.scores import score
-from observer.heatmaps.steps import draw, independent_steps
-from observer.heatmaps.training import loss_parts
+from observer.fitting.heatmap.holdout import divide
+from observer.fitting.heatmap.pictures import Part, Picture, part_of
+from observer.fitting.heatmap.scores import score
+from observer.fitting.heatmap.steps import draw, independent_steps
+from observer.fitting.heatmap.training import loss_parts
 
 FLAT = CentreBias(1e3, 1e3)
 

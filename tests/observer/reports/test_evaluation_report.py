@@ -15,9 +15,10 @@ def test_both_scores_stand_beside_their_baselines(corpus, viewer, tmp_path, open
     scores = observer.evaluate(corpus, split="train", model=blind, out=tmp_path / "out").scores
     page = open_page(tmp_path / "out/report.html", width=390)
     assert page.evaluate("document.documentElement.scrollWidth") == 390
-    prediction, generation = (rows(page, table).astype(float) for table in (0, 1))
+    prediction = rows(page, 0).astype(float)
+    generation = rows(page, 1).drop(columns="Verdict").map(lambda cell: float(cell.split()[0]))
     assert prediction.Candidate["Over uniform"] == pytest.approx(scores.prediction["bits_over_uniform"], abs=0.01)
-    bits = generation.loc["Audience bits over centre bias ↑"]
+    bits = generation.loc["Audience bits over the standard centre bias\u00a0↑"]
     assert bits["Whole audience"] == pytest.approx(scores.generation["audience_bits"], abs=0.01)
     assert bits["Centre bias"] == 0 and bits["Humans"] > bits["Candidate"] + 0.3
     assert list(rows(page, 2).index) == list(scores.clips.sort_values("audience_bits").stimulus)

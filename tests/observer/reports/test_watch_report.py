@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from observer.evaluation.areas import BOX, ENDS
+from observer.evaluation.aoi.areas import BOX, ENDS
 from observer.evaluation.corpus import Corpus
 from observer.perception.geometry import geometry_of
-from observer.perception.stimulus import Stimulus
+from observer.perception.video.stimulus import Stimulus
 from observer.reports.replay import write_replay
 from observer.reports.video import copy_if_playable, frame_clock, yuv_frames
 from observer.reports.watch import footage, pages, player, write_watch_report
-from observer.watched import WatchedClip
+from observer.simulation.detections import WatchedClip
 
 NAME = "</script><b>clip"
 RED, BLUE = (200, 30, 30), (30, 30, 200)

@@ -13,8 +13,8 @@ from observer.evaluation.corpus import read_corpus
 from observer.evaluation.protocol.paired import rerun
 from observer.evaluation.protocol.splits import LeakError
 from observer.perception.networks import Proposals
-from observer.perception.stimulus import Stimulus
-from observer.studies import bench
+from observer.perception.video.stimulus import Stimulus
+from observer.studies import experiment
 
 
 class Corner:
@@ -32,8 +32,13 @@ def gain(findings, comparison, model, outcome="prediction_bits"):
 
 
 def test_the_motor_study_finds_the_motor_model_that_made_the_gaze(corpus, viewer, tmp_path, open_page):
-    found = study("motor", corpus, quick=True, model=viewer(), out=tmp_path / "out").findings
-    assert gain(found, "regime", "coupled") > 0.05
+    # Short saccades that keep to the horizontal, which no viewer without a motor prior can make.
+    prior = {"amplitude": [0, 0, 0, -1, -3, -5, -7, -9], "terms": {"horizontal": {"constant": 2}}}
+    planted = viewer(motor={"prior": prior})
+    gaze = observer.watch(corpus, viewers=24, seed=99, model=planted).fixations.iloc[:, :6]
+    people = replace(read_corpus(corpus), fixations=gaze)
+    found = study("motor", people, quick=True, model=planted, out=tmp_path / "out").findings
+    assert gain(found, "regime", "coupled") > 0.3
     assert gain(found, "regime", "coupled", "amplitude_error") > 0
     bits = found.tables["scores"].set_index("model").prediction_bits
     worth = {regime: bits[regime] - bits[f"{regime}, no history"] for regime in ("coupled", "independent")}
@@ -92,7 +97,7 @@ def test_a_heat_map_network_stands_in_unless_it_saw_the_test_clip(corpus, viewer
     keys = dict(quick=True, objective="generation", matching_rounds=0, every_ms=1500, model=viewer())
     monkeypatch.chdir(tmp_path)
     bits = study("substitution", corpus, heatmap="sound", out="out", **keys).findings.tables["scores"].prediction_bits
-    assert json.loads((tmp_path / "out" / "run.json").read_text())["config"]["heatmap"] == str(tmp_path / "sound")
+    assert json.loads((tmp_path / "out" / "run.json").read_text())["config"]["heatmap"] == "sound"
     assert bits.nunique() == 5  # no map, the VLM's, the wrong frame's, the network's, and the semantics cue
     with pytest.raises(LeakError, match="heat-map network's weights were trained on 'c4'"):
         study("substitution", corpus, heatmap=tmp_path / "leaky", **keys)
@@ -130,7 +135,7 @@ def test_a_study_runs_again_from_its_run_file(first, cli, tmp_path):
     [
         ("policy.cues.centre", {"_target_": "os.mkdir", "path": "made"}, "names the code os.mkdir"),
         ("maps.mine", {"_target_": "os.mkdir", "path": "made"}, "names the code os.mkdir"),
-        ("policy._target_", "observer.outputs.write_json", "names the code observer.outputs"),
+        ("policy._target_", "observer.results.folder.write_json", "names the code observer.results.folder"),
         ("entry", "os.mkdir", "names the code os.mkdir"),
         ("maps", [3], "maps"),
     ],
@@ -153,7 +158,7 @@ def test_an_edited_plan_shows_and_an_interrupted_study_resumes(first, corpus, tm
     plan["comparisons"]["memory"]["outcomes"][0]["margin"] = 0
     (tmp_path / "plan.yaml").write_text(yaml.safe_dump(plan))
     keys = dict(quick=True, seed=3, perception="light", objective="generation", matching_rounds=0)
-    fits, fit_model = [], bench.fit_model
+    fits, fit_model = [], experiment.fit_model
 
     def counted(*arguments):
         fits.append(1)
@@ -161,7 +166,7 @@ def test_an_edited_plan_shows_and_an_interrupted_study_resumes(first, corpus, tm
             raise KeyboardInterrupt
         return fit_model(*arguments)
 
-    monkeypatch.setattr(bench, "fit_model", counted)
+    monkeypatch.setattr(experiment, "fit_model", counted)
     with pytest.raises(KeyboardInterrupt):
         study("gate", corpus, plan=tmp_path / "plan.yaml", **keys)
     result = study("gate", corpus, plan=tmp_path / "plan.yaml", **keys)

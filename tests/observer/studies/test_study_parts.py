@@ -5,33 +5,33 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from observer.clips import viewing_of
+from observer.config.tree import leaves
 from observer.evaluation.corpus import read_corpus
+from observer.fitting.dataset import dataset_of
 from observer.perception.geometry import Geometry
 from observer.perception.percept import THING, Percept
-from observer.screenings import screenings_of
-from observer.settings import leaves
+from observer.simulation.clips import viewing_of
 from observer.studies import admission, motor, substitutes, variants
 from observer.studies.outcomes import joint_error
 
 
 @pytest.fixture(scope="module")
-def screenings(corpus, viewer):
-    return screenings_of(read_corpus(corpus), viewer())
+def dataset(corpus, viewer):
+    return dataset_of(read_corpus(corpus), viewer())
 
 
 @pytest.mark.parametrize("part", variants.WITHOUT_MOTOR_PART)
-def test_removing_each_motor_part_changes_the_gaze(screenings, viewer, part):
+def test_removing_each_motor_part_changes_the_gaze(dataset, viewer, part):
     model = viewer().changed({"motor.prior.terms.horizontal.constant": 1})
-    whole, lesser = (screenings[0].simulate(each, 8) for each in (model, variants.WITHOUT_MOTOR_PART[part](model)))
+    whole, lesser = (dataset[0].simulate(each, 8) for each in (model, variants.WITHOUT_MOTOR_PART[part](model)))
     assert not np.array_equal(np.c_[whole.xy_deg, whole.onset_ms], np.c_[lesser.xy_deg, lesser.onset_ms])
 
 
 @pytest.mark.parametrize("regime", motor.REGIMES)
-def test_every_guidance_variant_runs_in_each_regime(screenings, viewer, regime):
+def test_every_guidance_variant_runs_in_each_regime(dataset, viewer, regime):
     model = motor.REGIMES[regime](viewer())
-    gaze = {name: screenings[0].simulate(make(model), 4).xy_deg for name, make in motor.VARIANTS.items()}
-    whole = screenings[0].simulate(model, 4).xy_deg
+    gaze = {name: dataset[0].simulate(make(model), 4).xy_deg for name, make in motor.VARIANTS.items()}
+    whole = dataset[0].simulate(model, 4).xy_deg
     assert np.array_equal(gaze["story"], whole)  # its coefficients start at 0
     assert not np.array_equal(gaze["no semantics"], whole)
 
@@ -70,8 +70,8 @@ def test_a_boxs_mass_is_its_score_squared():
     assert made[:, 32:].sum() / made[:, :32].sum() == pytest.approx(4, rel=0.01)
 
 
-def test_a_wrong_frame_comes_from_another_scene_and_is_held(screenings, viewer):
-    clips = [(one.clip, "ab"[number > 2]) for number, one in enumerate(screenings)]
+def test_a_wrong_frame_comes_from_another_scene_and_is_held(dataset, viewer):
+    clips = [(one.clip, "ab"[number > 2]) for number, one in enumerate(dataset)]
     lenders, groups = substitutes.strangers(clips, 0), {clip.name: group for clip, group in clips}
     assert [groups[lender.name] for lender in (lenders[clip.stimulus.sha256, 0] for clip, _ in clips)] == list("bbbaa")
     stimulus = clips[0][0].stimulus
@@ -81,13 +81,13 @@ def test_a_wrong_frame_comes_from_another_scene_and_is_held(screenings, viewer):
     assert all(np.array_equal(wrong[tick], theirs[tick // 10 * 10]) for tick in range(30))
 
 
-def test_the_image_route_differs_from_full_by_its_blur_alone(screenings, viewer):
-    clip = replace(screenings[0].clip, geometry=Geometry(960, 540, 12, 12))  # 80° wide, and the file is a small copy
+def test_the_image_route_differs_from_full_by_its_blur_alone(dataset, viewer):
+    clip = replace(dataset[0].clip, geometry=Geometry(960, 540, 12, 12))  # 80° wide, and the file is a small copy
     model, given = viewer(percept="image"), []
     detector = model.perception.extractor.detector
     model.perception.extractor.detector = lambda rgb, prompts: given.append(rgb) or detector(rgb, prompts)
     viewing = viewing_of(clip, model, 1, 0)
-    viewing.hold(np.arange(1), np.array([[70.0, 22.0]]), np.array([61.0]), np.zeros(1, np.int64))
+    viewing.force(np.arange(1), np.array([[70.0, 22.0]]), np.array([61.0]), np.zeros(1, np.int64))
     viewing.perceive(np.arange(1))
     seen, whole = given[-1], next(clip.stimulus.frames_at([0], (768, 448)))
     assert np.array_equal(seen[170:270, 620:720], whole[170:270, 620:720])
@@ -102,7 +102,7 @@ def test_a_removed_cue_steers_the_target_by_no_other_way(viewer):
     assert set(rules) <= set(leaves(variants.without_cue("saliency", viewer().changed(rules)).settings))
 
 
-def test_a_named_vlms_maps_are_found_again_by_a_later_run(screenings, viewer, tmp_path):
+def test_a_named_vlms_maps_are_found_again_by_a_later_run(dataset, viewer, tmp_path):
     from transformers import OwlViTConfig
 
     OwlViTConfig().save_pretrained(tmp_path)

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from observer.evaluation.corpus import Corpus, write_corpus
-from observer.studies.narrative.stories import write_story
+from observer.support.yaml_files import write_yaml
 
 SCENE_MS = 3000
 COLOURS = {"hero": (40, 200, 40), "basket": (220, 180, 60), "box": (60, 180, 220), "ball": (230, 20, 20)}
@@ -40,7 +40,7 @@ def master(tmp_path_factory, write_video):
         put = {"start_ms": 0, "end_ms": 1000, "object": "ball", "place": "basket", "witnesses": ["hero"]}
         move = put | {"start_ms": 1000, "end_ms": start_ms, "place": "box", "witnesses": [], "shown": edit == "seen"}
         story = {"entities": boxes, "events": [put, move], "windows": {"shared": [start_ms, start_ms + SCENE_MS]}}
-        write_story(story, folder / "stories" / f"{name}.yaml")
+        write_yaml(folder / "stories" / f"{name}.yaml", story)
         write_video(folder / f"{name}.mkv", pictures)
         rows.append((name, f"{name}.mkv", start_ms + SCENE_MS, f"i{item}", edit))
     stimuli = pd.DataFrame(rows, columns=["stimulus", "file", "duration_ms", "group", "condition"])

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from scipy.stats import ks_2samp
 
-from observer.clips import viewing_of
-from observer.evaluation.areas import BOX
+from observer.evaluation.aoi.areas import BOX
 from observer.evaluation.corpus import read_corpus
-from observer.loop import simulate
-from observer.studies.narrative.audience import Audience, Influence, parts_of
+from observer.simulation.clips import viewing_of
+from observer.simulation.loop import simulate
 from observer.studies.narrative.edits import edits_of
+from observer.studies.narrative.viewers import Audience, Influence, parts_of
 
 
 @pytest.fixture(scope="module")

@@ -8,13 +8,13 @@ import yaml
 
 from observer.commands.study import study
 from observer.evaluation.corpus import Corpus, read_corpus
-from observer.perception.stimulus import Stimulus
+from observer.perception.video.stimulus import Stimulus
 from observer.studies.narrative import run
-from observer.studies.narrative.audience import Audience, Influence
 from observer.studies.narrative.edits import edits_of
 from observer.studies.narrative.outcomes import trial_outcomes
 from observer.studies.narrative.plan import plan_of
 from observer.studies.narrative.stories import read_story
+from observer.studies.narrative.viewers import Audience, Influence
 
 
 def small_plan(**settings):
@@ -23,11 +23,13 @@ def small_plan(**settings):
 
 
 def test_with_no_corpus_it_makes_scenes_and_reaches_no_verdict(cli, tmp_path):
-    code, said, _ = cli("study", "narrative", "quick=true", "perception=light", "out=first")
+    weights = {"saliency": 0.5, "semantics": 0, "interest": 0, "history": 0.5, "centre": 0.5}
+    planted = ["motor=base", "policy=base", *(f"policy.weights.{cue}={weight}" for cue, weight in weights.items())]
+    code, said, _ = cli("study", "narrative", "quick=true", "perception=light", *planted, "out=first")
     assert code == 0 and said.startswith("No human verdict was reached")
     assert "No human verdict was reached" in (tmp_path / "first/report.html").read_text(encoding="utf-8")
     gains = pd.read_csv(tmp_path / "first/gains.csv").set_index(["gain", "outcome"]).effect
-    assert not gains[0].any() and gains[6].any()  # its size depends on the shipped weights
+    assert not gains[0].any() and gains[6, "dwell_ms"] > 100
     for name in ("scenes", "simulated"):
         edits = edits_of(read_corpus(tmp_path / "first" / name))
         assert [edit.informed for edit in edits] == [False, True] * 2
@@ -179,4 +181,4 @@ def test_a_fault_in_the_design_is_named(folder, file, old, new, cause):
 )
 def test_bad_keys_are_named(master, viewer, keys, cause):
     with pytest.raises(ValueError, match=cause):
-        run(read_corpus(master), model=viewer(), **keys)
+        study("narrative", master, model=viewer(), **keys)

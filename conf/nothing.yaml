@@ -1,0 +1,1 @@
+# The start of a command that has no viewer.

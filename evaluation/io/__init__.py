@@ -1,0 +1,1 @@
+"""From eye trackers' exports and publishers' repositories to corpora."""

@@ -1,0 +1,1 @@
+"""Result folders, and the record of how each was made."""

@@ -1,0 +1,1 @@
+"""What a simulated viewer knows of a story, and how that reaches its eyes."""

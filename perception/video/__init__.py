@@ -1,0 +1,1 @@
+"""Decoding: videos and images as a player would show them."""
