@@ -12,6 +12,7 @@ from doc_tables import markdown, rewrite
 
 HERE = Path(__file__).parent
 TOPICS = ("watching", "environments", "reports", "measures", "recordings", "events", "shape", "heatmap", "narrative")
+TOPICS += ("release",)
 # Each in a process of its own, so that one's imports and memory do not touch the next.
 ONE = "import json, {0}; from pathlib import Path; print(json.dumps({0}.measure({1})))"
 

@@ -36,7 +36,7 @@ class Task:
 
 
 class Episodes:
-    """A slot holds one viewer at a time. Slots on the same clip are rows of one `Viewing`, and move as a batch."""
+    """The episodes under way, one in each slot. Slots on the same clip are rows of one `Viewing`, and move together."""
 
     def __init__(self, task: Task, slots: int) -> None:
         self.task, self.slots, self.names = task, np.arange(slots), sorted(task.clips)

@@ -22,7 +22,13 @@ BOUNDS = {"gaze": (-1, 1), "maps": (0, LARGEST), "frame": (0, 255)}
 
 @dataclass(frozen=True)
 class Observations:
-    """`frame_px` is (width, height), or None for no frame; `things` is how many are kept, or None for all."""
+    """Turns a percept and the eye's state into the environment's observation: a dict of (viewers, ...) arrays.
+
+    Args:
+        frame_px: the foveated frame's (width, height), or None for no frame.
+        grid: the maps' (rows, columns).
+        things: how many things are kept, or None for all.
+    """
 
     frame_px: tuple[int, int] | None = None
     grid: tuple[int, int] = (36, 64)
@@ -30,7 +36,7 @@ class Observations:
 
     @classmethod
     def like(cls, space: spaces.Dict) -> "Observations":
-        """Those of the environment that had this space."""
+        """The observations of the environment that had this space."""
         shapes = {name: part.shape or () for name, part in space.items()}
         # Learners keep pictures with their channels first or last.
         frame, maps = shapes.get("frame"), shapes.get("maps", (1, 1, 1))
@@ -101,7 +107,7 @@ def _overlaps(old: int, new: int) -> np.ndarray:
 
 @njit(cache=True)
 def _fill(table: np.ndarray, things: np.ndarray, foveated: np.ndarray, gaze: np.ndarray, size: np.ndarray) -> None:
-    """Track numbers and the order of slots both come from the ungated scene, so neither is passed on."""
+    """Write the admitted things. Track numbers and slot order come from the ungated scene, so neither is kept."""
     for v in range(len(table)):
         own = things[v]
         ranks = np.full(len(own), np.inf)

@@ -22,7 +22,7 @@ BATCH = 128  # viewers whose maps fit the processor's cache together
 
 
 class Viewing:
-    """Methods act on the viewers at `rows`, which must be one of the `batches`."""
+    """An audience in front of one clip. Methods act on the viewers at `rows`, which must be one of the `batches`."""
 
     def __init__(self, evidence: Evidence, motor: Motor, viewers: Viewers) -> None:
         self.evidence, self.viewers = evidence, viewers

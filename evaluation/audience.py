@@ -16,7 +16,12 @@ POSITIONS_AT_ONCE = 100_000
 
 
 class Audience:
-    """One stimulus's fixations, to look up where everyone is looking at any time."""
+    """One stimulus's fixations, to look up where everyone is looking at any time.
+
+    Args:
+        fixations: that stimulus's rows of a corpus's table, in pixels and milliseconds.
+        px_per_deg: one number, or (x, y).
+    """
 
     def __init__(self, fixations: pd.DataFrame, px_per_deg: ArrayLike) -> None:
         viewer = fixations.groupby(trial_keys(fixations)[1:], sort=False, observed=True).ngroup().to_numpy()
@@ -41,7 +46,7 @@ class Audience:
         return ends[..., :2] + (ends[..., 2:] - ends[..., :2]) * share[..., None]
 
     def amplitudes_deg(self) -> np.ndarray:
-        """Of each saccade: from the end of one foveation to the start of the viewer's next."""
+        """Each saccade's amplitude, from the end of one foveation to the start of the viewer's next."""
         steps = (self.ends_px[1:, :2] - self.ends_px[:-1, 2:]) / self.px_per_deg
         return np.hypot(*steps[np.diff(self.viewer) == 0].T)
 
@@ -71,7 +76,7 @@ def agreement_over_time(audience: Audience, duration_ms: float) -> pd.DataFrame:
 
 
 def _degrees(audience: Audience, times_ms: np.ndarray) -> np.ndarray:
-    """As complex numbers, so that a distance is an absolute value."""
+    """Positions in degrees as complex numbers, so that a distance is an absolute value."""
     return (audience.at(times_ms) / audience.px_per_deg).astype(np.float32).view(np.complex64)[..., 0]
 
 

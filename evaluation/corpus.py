@@ -109,7 +109,7 @@ class Corpus:
         return (self.root or Path()) / name
 
     def seen_from(self, folder: Path) -> "Corpus":
-        """For writing to `folder`: the stimulus files stay where they are, and are named relative to it."""
+        """The corpus with its stimulus files named relative to `folder`, to be written there."""
 
         def relative(name: str) -> str:
             file = ((self.root or Path()) / name).resolve()
@@ -168,7 +168,7 @@ def _clauses(where: Mapping[str, Any] | str) -> list[tuple[str, list[str], bool]
 
 
 def _matches(column: pd.Series, values: list[str]) -> pd.Series:
-    """A value that no trial has is a slip of the keyboard, so it is an error."""
+    """Which trials have one of some values. A value that no trial has is probably misspelt, so it is an error."""
     matches = pd.Series(False, column.index)
     for value in values:
         if pd.api.types.is_bool_dtype(column):

@@ -121,7 +121,7 @@ class Sheet:
         pa.default_memory_pool().release_unused()
 
     def _closed(self, text: str, row: int, lenient: bool) -> str:
-        """A quotation mark that opens a cell and never closes would swallow the rows after it."""
+        """Refuse or, if `lenient`, replace an unclosed quotation mark, which would swallow the rows after it."""
         mark = re.escape(self.separator)
         inside = r'[^"\r\n]' if lenient else r'[^"]'
         quoted = rf'"(?:{inside}++|"")*+" *(?=[{mark}\r\n]|\Z)'

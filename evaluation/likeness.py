@@ -39,7 +39,7 @@ SMALLEST_DEG = 0.1  # below any tracker's accuracy; keeps logarithms finite
 
 
 def mean(values: Any) -> float:
-    """Of the values that are not NaN; NaN if there are none."""
+    """The mean of the values that are not NaN, or NaN if there are none."""
     values = np.asarray(values, float)
     values = values[~np.isnan(values)]
     return float(values.sum() / len(values)) if len(values) else np.nan
@@ -68,7 +68,7 @@ class Behaviour:
 
 @dataclass(frozen=True)
 class ClipScore:
-    """Errors are absolute, and 0 is perfect. A figure that the clip cannot give is NaN."""
+    """One audience's scores on one clip. Errors are absolute, and a figure that the clip cannot give is NaN."""
 
     audience_bits: float  # over the centre bias
     audience_bits_over_uniform: float
@@ -132,7 +132,10 @@ def _log2_error(a_deg: float, b_deg: float) -> float:
 
 
 def pool(scores: Iterable[ClipScore]) -> dict[str, float]:
-    """The mean over clips of each figure, then the figures that take all clips' fixations together."""
+    """Returns each figure's mean over clips, and the figures that take all clips' fixations together, by name.
+
+    `scores` are results of `Reference.score`, one for each clip.
+    """
     scores = list(scores)
     if not scores:
         raise ValueError("there is no clip to score")

@@ -25,7 +25,10 @@ class Dropped(NamedTuple):
 
 @dataclass(frozen=True)
 class Scanpaths:
-    """n fixations of several trials, sorted by trial and onset. Positions are from the picture's top left corner."""
+    """The n fixations of several trials on one clip, sorted by trial and onset. Make one with `from_arrays`.
+
+    `trial`, `onset_ms` and `duration_ms` are (n,). `xy_deg` is (n, 2), from the top left of a picture of `size_deg`.
+    """
 
     trial: np.ndarray  # (n,) row of `window_ms`
     onset_ms: np.ndarray  # (n,)

@@ -45,7 +45,7 @@ def refuse_two_spellings(path: Path, table: pd.DataFrame, column: str) -> None:
 
 
 def checked_stimuli(path: Path, table: pd.DataFrame) -> pd.DataFrame:
-    """Sizes and scale may be empty: they are asked for by what needs them."""
+    """The checked table of stimuli. Sizes and scale may be empty, until a command needs them."""
     if table.empty:
         raise ValueError(f"{path} lists no stimuli")
     refuse_empty(path, table, ["stimulus", "duration_ms"])

@@ -26,7 +26,13 @@ def cell_blur_deg(cell_deg: np.ndarray) -> float:
 
 
 class Aim:
-    """Takes over `priority`, (viewers, rows, columns) log weights in single precision."""
+    """The density of the next saccade's target: the priority map times the saccade prior.
+
+    Args:
+        priority: (viewers, rows, columns) log weights in float32. The array is overwritten.
+        coefficients: (viewers, COEFFICIENTS) from `motor.prior.coefficients`; zeros give no prior.
+        eye: the same viewers' state.
+    """
 
     def __init__(self, priority: np.ndarray, coefficients: np.ndarray, eye: EyeState) -> None:
         self.eye = eye
@@ -39,7 +45,7 @@ class Aim:
             raise ValueError("a cue gave NaN or infinity; cues must return finite log weights")
 
     def probabilities(self) -> np.ndarray:
-        """Of each cell being aimed at, (viewers, rows, columns)."""
+        """The probability that each cell is aimed at, as (viewers, rows, columns)."""
         cells = self.weights / self._row_sums.sum(1)[:, None, None]
         return (1 - UNIFORM_SHARE) * cells + UNIFORM_SHARE / self.weights[0].size
 
@@ -48,11 +54,11 @@ class Aim:
         return _sample(self.weights, self._row_sums, *self._where, uniforms)
 
     def target_density(self, places_deg: np.ndarray) -> np.ndarray:
-        """Per square degree, at (viewers, m, 2) places on the picture."""
+        """The target's density per square degree, at (viewers, m, 2) places on the picture."""
         return _density(self.weights, self._row_sums, *self._where, places_deg)
 
     def landing_density(self, places_deg: np.ndarray, kinematics: Kinematics, nodes: int = 7) -> np.ndarray:
-        """Per square degree, at (viewers, 2) places: the target density under the landing scatter, by quadrature."""
+        """The landing's density per square degree at (viewers, 2) places: the target's, blurred by the scatter."""
         axis = np.array([NormalDist().inv_cdf((node + 0.5) / nodes) for node in range(nodes)])
         offsets = np.stack(np.meshgrid(axis, axis), -1).reshape(-1, 2) / axis.std()
         gaze = self.eye.gaze_deg[:, None]

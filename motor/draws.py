@@ -33,7 +33,7 @@ def mix(key: np.uint64, number: int) -> np.uint64:
 
 @njit(cache=True)
 def uniform(key: np.uint64, number: int) -> float:
-    """Strictly between 0 and 1."""
+    """A uniform number strictly between 0 and 1."""
     return (float(mix(key, number) >> np.uint64(12)) + 0.5) / 2.0**52
 
 
@@ -82,7 +82,13 @@ def _lasting(keys: np.ndarray, reason: int, tracks: np.ndarray, periods: np.ndar
 
 @dataclass(frozen=True)
 class Viewers:
-    """An audience's identities. `rows` in the methods are positions in it."""
+    """An audience's random numbers. A viewer's draws depend on its own seed and number, never on the other viewers.
+
+    In the methods, `rows` are positions in the audience, and `steps` count each one's saccades.
+
+    Example:
+        Viewers.of(32, seed=0).uniform("my purpose", eye.rows, eye.step, 2)  # (viewers, 2), from 0 to 1
+    """
 
     keys: np.ndarray  # from seed, stimulus and viewer
     trait_keys: np.ndarray  # from seed and viewer alone

@@ -22,7 +22,7 @@ class Independent:
 
 
 class IndependentClock:
-    """Answers the same calls as CRISP's clock, and heeds nothing that they tell it."""
+    """Has the methods of CRISP's clock, but ignores pace, cancelling and cuts."""
 
     def __init__(self, settings: Independent, viewers: Viewers) -> None:
         self.settings, self.viewers = settings, viewers

@@ -52,7 +52,7 @@ class SaccadePrior:
         self._hinges = _TO_HINGES @ self.amplitude
 
     def coefficients(self, features: Mapping[str, np.ndarray], longer: np.ndarray | float = 0.0) -> np.ndarray:
-        """(viewers, COEFFICIENTS). `longer` is each viewer's own leaning to long saccades."""
+        """The prior's (viewers, COEFFICIENTS) in this state. `longer` is each viewer's leaning to long saccades."""
         terms = self._rules({"roaming": 0 * features["constant"], **features})  # not every policy roams
         terms[:, 0] += longer
         coefficients = np.empty((len(terms), COEFFICIENTS), np.float32)
@@ -95,7 +95,7 @@ def unpack(c: np.ndarray) -> tuple:
 
 @njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
 def log_prior(dx: float, dy: float, heading_x: float, heading_y: float, blur_deg: float, c: tuple) -> float:
-    """Unnormalised. `blur_deg` is the RMS radius of the cell that (dx, dy) stands for."""
+    """The unnormalised log prior. `blur_deg` is the RMS radius of the cell that (dx, dy) stands for."""
     zero, one, two = np.float32(0), np.float32(1), np.float32(2)
     amplitude_deg = np.sqrt(dx * dx + dy * dy + blur_deg * blur_deg)
     s = np.float32(4) * amplitude_scale(amplitude_deg)

@@ -18,7 +18,7 @@ class Trace:
     first_lag: Annotated[int, Setting("0 includes the current place, and 1 starts with the one before", 0)] = 1
 
     def heights(self, ages_ms: np.ndarray) -> np.ndarray:
-        """For (viewers, lags) ages, the current place first. A forgotten place is infinitely old."""
+        """The trace's height at (viewers, lags) ages, the current place first. A forgotten place is infinitely old."""
         heights = np.exp(-ages_ms / self.decay_ms)
         heights[:, : self.first_lag] = 0
         return heights

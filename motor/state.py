@@ -31,7 +31,10 @@ def amplitude_scale(amplitude_deg: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class EyeState:
-    """Arrays have one row for each viewer at `rows` of the audience. Places are (x, y) from the top left."""
+    """What the eyes know of themselves when a target is chosen.
+
+    Each array has a row for each viewer at `rows` of the audience. Places are (viewers, 2) degrees from the top left.
+    """
 
     rows: np.ndarray
     step: np.ndarray  # saccades made so far
@@ -48,7 +51,7 @@ class EyeState:
 
     @cached_property
     def features(self) -> dict[str, np.ndarray]:
-        """Each is about 0 in a typical state, and moves by about 1."""
+        """The state's features by name. Each is about 0 in a typical state, and varies by about 1."""
         constant, side_deg = np.ones(len(self.rows)), math.sqrt(self.size_deg[0] * self.size_deg[1])
         return {
             "constant": constant,
@@ -75,7 +78,7 @@ class Rules:
         self.matrix = np.array(rows, float)
 
     def __call__(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
-        """(viewers, rules)."""
+        """Each rule's value, as (viewers, rules)."""
         if unknown := [name for name in self.features if name not in features]:
             raise ValueError(f"no state feature is called {unknown[0]!r}; there are {', '.join(features)}")
         return _apply(np.array([features[name] for name in self.features], float), self.matrix)

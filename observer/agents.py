@@ -17,7 +17,12 @@ Agent = Callable[[Observation], np.ndarray]  # from a batch of observations to (
 
 
 class AgentPolicy:
-    """`space` is the one that the agent was trained on; it is shown those keys, at those sizes."""
+    """A trained agent as a policy. It has no density, so it is scored on generation alone.
+
+    Args:
+        agent: turns a dict of (viewers, ...) observations into (viewers, 2) actions from -1 to 1.
+        space: the observation space that it was trained on. It is shown those keys, at those sizes.
+    """
 
     def __init__(self, agent: Agent, space: spaces.Dict) -> None:
         if not isinstance(space, spaces.Dict):
@@ -46,9 +51,9 @@ class AgentPolicy:
 
 
 class GaussianAgentPolicy(AgentPolicy):
-    """The agent gives the mean of a Gaussian, cut at the picture's edges, whose SD is `spread` in actions' units.
+    """As `AgentPolicy`, but the action is the mean of a Gaussian that is cut at the picture's edges.
 
-    That is a density, so it is scored on prediction too, and its draws belong to the viewers' seeds.
+    `spread` is its SD in the actions' units: one number, or (x, y). As a density, it is scored on prediction too.
     """
 
     def __init__(self, agent: Agent, space: spaces.Dict, spread: ArrayLike) -> None:

@@ -63,7 +63,11 @@ def check_policy(policy: Policy, stimulus: str | Path | None = None, **settings:
 
 
 def check_cue(cue: Cue, stimulus: str | Path | None = None, **settings: Any) -> None:
-    """As `check_policy`, for a policy that this cue alone guides."""
+    """Run small audiences that only this cue guides, and raise a ValueError if it breaks the contract.
+
+    `cue(percept, eye, history)` must return log weights that broadcast to (viewers, rows, columns). The other arguments
+    are those of `check_policy`.
+    """
     if isinstance(cue, type) or not callable(cue):
         raise ValueError("a cue is a function, or an instance that can be called, of (percept, eye, history)")
     watchful = _WatchfulCue(cue)
@@ -112,7 +116,7 @@ class _WatchfulCue:
 
 @contextmanager
 def _untouched(percept: Percept, eye: EyeState, **others: np.ndarray) -> Iterator[None]:
-    """Other cues are given the same arrays."""
+    """Check that a call leaves its arguments unchanged, since other cues are given the same arrays."""
     named = {"percept": vars(percept), "percept.maps": percept.maps, "percept.features": percept.features}
     arrays = others | {
         f"{owner}.{name}": values

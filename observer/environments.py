@@ -56,7 +56,7 @@ def task_of(
     model: Model | None = None,
     **settings: Any,
 ) -> Task:
-    """`settings` are `watch`'s keys for one file, such as `px_per_deg`, and those of `load_model`."""
+    """Check the arguments and extract the clips. `settings` are `watch`'s for one file, and the viewer's."""
     extent = Extent(**{key: settings.pop(key) for key in Extent.keys() if key in settings})
     frame = frame if isinstance(frame, bool) else checked("frame", tuple[Pixels, Pixels], frame)
     grid = checked("grid", tuple[Cells, Cells], grid)

@@ -68,7 +68,7 @@ class Evidence:
         return (time_ms // WINDOW_MS).astype(np.int64) * (self._entry.chunks > 3 and not self.stimulus.is_still)
 
     def window(self, number: int) -> Window:
-        """It reaches a chunk either way, which is further than one step or one look back can go."""
+        """A window of evidence. It reaches a chunk either way, which is further than one step or look back can go."""
         if number not in self._windows:
             if len(self._windows) >= self.held_windows:
                 del self._windows[next(iter(self._windows))]

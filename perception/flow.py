@@ -29,7 +29,7 @@ class Motion:
 
 
 def followed(motion: Motion) -> np.ndarray:
-    """What an eye in each cell would move with: the flow nearby, of whatever stirs most against the scene.
+    """The velocity that pursuit would have in each cell: that of whatever nearby moves most against the scene.
 
     People pursue a thing that they look at or beside, while the flow at one point is often its background's.
     """
@@ -80,7 +80,7 @@ class DisFlow:
         return type(self), ()  # OpenCV's object cannot be pickled
 
     def __call__(self, pictures: Sequence[np.ndarray], grid: tuple[int, int]) -> Motion:
-        """From the first of some grey byte pictures to the last. In one stride, a ball or a runner would be lost."""
+        """The motion from the first of some grey pictures to the last, chained so that fast things are not lost."""
         before, now = pictures[0], pictures[-1]
         steps = [pair for pair in pairwise(pictures) if not np.array_equal(*pair)]
         if not steps:

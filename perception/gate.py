@@ -31,7 +31,7 @@ class Gate:
         spacing_deg: ArrayLike = np.inf,
         px_per_deg: float = np.inf,
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Of telling that something is there, and of telling what it is. Size is the root of the area."""
+        """The probabilities of detecting and of recognising a thing. Its size is the square root of its area."""
         cycles = np.multiply(size_deg, np.minimum(cutoff_cpd(eccentricity_deg, contrast), px_per_deg / 2))
         uncrowded = np.minimum(1, np.divide(spacing_deg, np.multiply(eccentricity_deg, BOUMA) + 1e-9))
         ratio = np.maximum(np.array([cycles / DETECTION_CYCLES, cycles * uncrowded / RECOGNITION_CYCLES]), 1e-9)

@@ -46,7 +46,7 @@ def geometry_of(
     distance_cm: float | None = None,
     screen_width_px: float | None = None,
 ) -> Geometry:
-    """From one of three descriptions. Without `screen_width_px` the picture fills the screen's width."""
+    """A geometry from px_per_deg, width_deg or a screen. Without `screen_width_px` the picture fills its width."""
     on_screen = any(value is not None for value in (screen_width_cm, distance_cm, screen_width_px))
     described = (px_per_deg is not None) + (width_deg is not None) + on_screen
     if described > 1:

@@ -13,7 +13,11 @@ GENERATOR = "AutoModelForImageTextToText"
 
 
 class Grounding(Network):
-    """OWL-ViT, OWLv2 and Grounding DINO give boxes. SmolVLM gives none, so each of its image tokens is a box."""
+    """A vision-language model as a detector: `Grounding(model, revision)(rgb, prompts)` gives `Proposals`.
+
+    `model` is a name on the hub, or a folder. OWL-ViT, OWLv2 and Grounding DINO give boxes. SmolVLM gives none, so each
+    of its image tokens becomes a box.
+    """
 
     @cached_property
     def family(self) -> str:

@@ -64,7 +64,10 @@ class Heatmap:
 
 
 class HeatmapCue(NetworkMaps):
-    """A trained network as one of a viewer's `maps`, and so behind its gate."""
+    """A trained heat-map network as one of a viewer's `maps`, which the gate weighs.
+
+    `path` is a result of `observer heatmap`. The map is renewed every `every_ms`.
+    """
 
     def __init__(self, path: str | Path | None, every_ms: EveryMs = EVERY_MS, device: str = "auto") -> None:
         if path is None:

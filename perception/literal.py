@@ -19,7 +19,7 @@ UNTRACKED = 2**23  # things that match none of the clip's tracks are numbered fr
 
 
 class LiteralRoute:
-    """It blurs the very pictures that `full` takes. Resampling them otherwise would alone change some detections."""
+    """Foveates the same pictures that `full` uses, since other resampling would itself change some detections."""
 
     def __init__(self, evidence: Evidence) -> None:
         if evidence.perception.maps:

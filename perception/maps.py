@@ -65,7 +65,13 @@ class MapFiles:
 
 @validated
 class NetworkMaps:
-    """Maps from any callable `rgb -> map`, renewed every `every_ms`. Its `fingerprint`, if any, keys the cache."""
+    """Maps that a function computes from the frames, as one of a viewer's `maps`.
+
+    Args:
+        network: turns (height, width, 3) RGB bytes into a non-negative map of any size. If it has a `fingerprint`, that
+            goes into the cache's key.
+        every_ms: how often the map is renewed.
+    """
 
     def __init__(self, network: Callable[[np.ndarray], np.ndarray], every_ms: EveryMs = 500) -> None:
         self.network, self.every_ticks = network, max(round(every_ms / TICK_MS), 1)

@@ -122,7 +122,7 @@ def exact_revision(name: str, revision: str | None) -> str:
 
 
 class Network:
-    """The extractor sets `device` and `precision`."""
+    """A pretrained network that is loaded on first use. The extractor sets `device` and `precision`."""
 
     device, precision = "auto", "auto"
     memo = False  # training sets this, to keep the network's outputs in the cache

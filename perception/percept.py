@@ -23,7 +23,7 @@ THING = np.dtype(
 
 @dataclass(frozen=True)
 class Percept:
-    """The first axis of every array runs over the viewers who are choosing."""
+    """What the gate lets through to the viewers who are choosing. Each array's first axis runs over those viewers."""
 
     things: np.ndarray  # (viewers, slots) THING records, those admitted first
     maps: dict[str, np.ndarray]  # (viewers, rows, columns) over the picture, weighted by visibility

@@ -20,7 +20,7 @@ LEAST_SPREAD_DEG = 0.45  # people, and trackers, are no more exact than this
 
 
 class Window:
-    """`arrays` hold ticks from `first_tick` on; `cycles` gives each layer's bands. Without a gate all is seen."""
+    """Evidence from `first_tick` on. `cycles` gives each layer's bands. Without a gate, everything is seen."""
 
     def __init__(
         self,
@@ -63,7 +63,7 @@ class Window:
         self._optics = np.stack(optics, dtype=np.float32)
 
     def index(self, time_ms: np.ndarray) -> np.ndarray:
-        """Of the last tick that is not later."""
+        """The index of the last tick that is not later than each time."""
         return np.minimum(np.maximum(time_ms // TICK_MS, 0).astype(np.int64) - self.first_tick, self.ticks - 1)
 
     def chances(self, index: np.ndarray, gaze_deg: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -139,7 +139,7 @@ def _admit(
     recognised: np.ndarray,
     things: np.ndarray,
 ) -> None:
-    """Admitted things are packed at the front, so that not even a gap tells of one that was not."""
+    """Pack the admitted things at the front, so that no gap reveals one that was not admitted."""
     for v in range(len(index)):
         count = 0
         for slot in range(present.shape[1]):

@@ -19,7 +19,7 @@ LEAD_S = 0.15  # a saccade is aimed where a moving thing will be
 
 
 def lifted(values: np.ndarray, background: float = 1.0) -> np.ndarray:
-    """The logarithm of a map over its background: where the eye gets nothing, nothing is ruled out."""
+    """The logarithm of one plus a map over its background, so that an empty cell is not ruled out."""
     total = (values + np.float32(background)).reshape(len(values), -1)
     return cv2.log(total, total).reshape(values.shape)  # four times as fast as NumPy's
 

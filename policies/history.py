@@ -11,6 +11,11 @@ VISIT = np.dtype([("place_deg", "f4", 2), ("track", "f4"), ("left_ms", "f8")])
 
 
 class History:
+    """Each viewer's last LAGS foveations, which a cue reads with `recall(eye)`.
+
+    With `anchored`, a place moves with the thing that it was on. With `wiped_by_cuts`, a cut clears them all.
+    """
+
     def __init__(self, viewers: int, anchored: bool = True, wiped_by_cuts: bool = True) -> None:
         self.anchored, self.wiped_by_cuts = anchored, wiped_by_cuts
         self.visits = np.zeros((viewers, LAGS), VISIT)

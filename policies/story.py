@@ -67,7 +67,13 @@ class Story:
 
 
 def story_settings(cues: Iterable[str], shuffled: bool = False) -> dict[str, object]:
-    """The changes that let the story move these cues' weights. Its coefficients are 0 until they are fitted."""
+    """Returns the settings that let story state modulate some cues' weights. The coefficients start at 0, to be fitted.
+
+    With `shuffled`, the control, each choice gets the state of a random earlier moment.
+
+    Example:
+        model.changed(story_settings(["interest", "centre"]))
+    """
     state = {"policy.states.story._target_": f"{__name__}.Story", "policy.states.story.shuffled": shuffled}
     rules = {f"policy.modulation.{cue}.{feature}": 0.0 for cue in cues for feature in FEATURES}
     return state | rules | {"policy.state_dependent": True}

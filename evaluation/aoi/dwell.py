@@ -70,7 +70,7 @@ def _trials(corpus: Corpus) -> pd.DataFrame:
 
 
 def _with_pursuit_ends(corpus: Corpus) -> pd.DataFrame:
-    """A pursuit held at its mean would fall out of the area that it follows, so its ends come from the samples."""
+    """Add each pursuit's ends from the samples. Held at its mean, it would fall out of the area that it follows."""
     fixations = corpus.fixations
     assert fixations is not None
     fixations = fixations.reset_index(drop=True)

@@ -90,7 +90,7 @@ def _checked(path: Path, table: pd.DataFrame, naming: list[str]) -> pd.DataFrame
 
 
 def _check_drawn(path: Path, table: pd.DataFrame) -> None:
-    """The slips that people make when they type boxes."""
+    """Refuse the slips that people make when they type boxes."""
     if table[BOX].max().max() <= 1:
         raise ValueError(f"{path}: no box reaches past 1; give pixels, not shares of the picture")
     key = table.reindex(columns=["stimulus", "area", "part"])

@@ -115,5 +115,5 @@ def _blur(centres_deg: np.ndarray) -> np.ndarray:
 
 
 def _floored(density: np.ndarray) -> np.ndarray:
-    """With the centre bias's uniform share, so that KL is finite. A slice with no gaze becomes uniform."""
+    """Maps mixed with a uniform share, so that KL is finite. A slice with no gaze becomes uniform."""
     return density + np.maximum(density.sum(axis=1, keepdims=True), 1) * UNIFORM_SHARE / density.shape[1]

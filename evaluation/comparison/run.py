@@ -41,7 +41,7 @@ class Tables(NamedTuple):
 
 
 def other_scenes(humans: Corpus) -> OtherScenes:
-    """Make this from the whole reference, so that a clip's figures are the same in any selection from it."""
+    """Other scenes' gaze. Pass the whole reference, so that a clip's figures are the same in any selection."""
     clips = {name: apply_event_rule(paths) for name, paths in scanpaths_of(humans).items()}
     return OtherScenes(clips, scene_groups(humans))
 

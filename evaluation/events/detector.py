@@ -10,7 +10,6 @@ from observer.evaluation.events import foveations, saccades
 from observer.evaluation.events.labels import LOST, OTHER, PURSUIT
 from observer.evaluation.events.quality import sample_interval_ms
 
-METHODS = ("adaptive", "ivt")
 LOWEST_RATE_HZ = 25
 LONGEST_BRIDGE_MS = 75.0  # a foveation goes on through a shorter loss, unless the gaze moved meanwhile
 SHORTEST_BLINK_MS = 20.0  # a saccade goes on through a shorter loss

@@ -55,7 +55,7 @@ def compare_rivals(descending: np.ndarray, fit: PowerLaw) -> Rivals:
 
 
 def _fits(law: LogDensity, descending: np.ndarray) -> bool:
-    """The best of several wrong laws is still wrong."""
+    """Whether a law passes a test of fit, since the best of several wrong laws is still wrong."""
     grid = np.linspace(0, descending[0], 4001)
     below = np.interp(descending, grid, cumulative_trapezoid(np.exp(law(grid)), grid, initial=0))
     return _passes_ks(below)

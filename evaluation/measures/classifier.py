@@ -50,7 +50,7 @@ def _discriminant(inputs: np.ndarray, label: np.ndarray) -> np.ndarray:
 
 
 def _standard(features: np.ndarray) -> np.ndarray:
-    """Within a clip and blind to the labels. A missing feature takes the mean."""
+    """Standardise one clip's features without using the labels. A missing feature takes the mean."""
     known = np.isfinite(features)
     count = np.maximum(known.sum(axis=0), 1)
     centred = np.where(known, features - np.where(known, features, 0).sum(axis=0) / count, 0)

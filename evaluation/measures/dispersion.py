@@ -7,7 +7,7 @@ from observer.evaluation.scanpaths import Scanpaths
 
 
 def viewer_dispersion_deg(paths: Scanpaths) -> np.ndarray:
-    """Of each trial's fixations; NaN with fewer than two."""
+    """The dispersion of each trial's fixations; NaN with fewer than two."""
     return np.sqrt(_by_trial(paths.bounds, paths.xy_deg))
 
 

@@ -23,7 +23,7 @@ class Features(NamedTuple):
 
 
 def features(paths: Scanpaths) -> Features:
-    """Of fixations that have passed the event rule."""
+    """The features of fixations that have passed the event rule."""
     return Features._make([*_features(paths.bounds, paths.onset_ms, paths.duration_ms, paths.xy_deg), paths.onset_ms])
 
 

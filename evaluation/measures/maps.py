@@ -24,7 +24,7 @@ def sim(maps: ArrayLike, human_maps: ArrayLike) -> np.ndarray:
 
 
 def kl(maps: ArrayLike, human_maps: ArrayLike) -> np.ndarray:
-    """Of the humans' map from the model's, in nats."""
+    """The KL divergence of the humans' map from the model's, in nats."""
     human = _shares(human_maps)
     return (human * np.log(EPSILON + human / (_shares(maps) + EPSILON))).sum(-1)
 

@@ -22,7 +22,7 @@ BETTER, WORSE, MIXED, EQUIVALENT, UNRESOLVED = "better", "worse", "mixed", "equi
 
 @dataclass(frozen=True)
 class Paired:
-    """A gain is the model's score less the baseline's, signed so that above zero is better."""
+    """A comparison's tables. A gain is the model's score less the baseline's, signed so that above zero is better."""
 
     plan: Plan
     seed: int
@@ -56,7 +56,7 @@ class Paired:
         (folder / f"{name}.json").write_text(json.dumps(self.record(), indent=2) + "\n", encoding="utf-8")
 
     def record(self) -> dict[str, Any]:
-        """For run.json."""
+        """What run.json says of the comparison."""
         plan = {"plan": self.plan.to_dict(), "plan_hash": self.plan.hash, "plan_changed": self.plan.changed}
         return plan | {"seed": self.seed, "methods": self.methods, "citations": self.citations}
 

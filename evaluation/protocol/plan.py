@@ -105,7 +105,7 @@ class Plan:
 
     @property
     def hash(self) -> str:
-        """Of what the plan says: comments, spacing, the order of keys and 0 for 0.0 do not enter."""
+        """The SHA-256 of the plan's content. Comments, spacing, the order of keys and 0 for 0.0 do not change it."""
         content = json.loads(json.dumps(self.to_dict() | {"frozen": None}), parse_int=float)
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 

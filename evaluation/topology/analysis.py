@@ -119,7 +119,7 @@ def sensitivity(
 
 
 def _units(measured: Measured, label: pd.Series) -> tuple[np.ndarray, pd.DataFrame]:
-    """Viewers are one person only within a corpus: every corpus has a v01."""
+    """The units to hold out. Viewers' names are made unique, since every corpus has a v01."""
     kept, rows = np.flatnonzero(label.notna()), measured.rows
     return kept, units_of(rows.assign(label=label, viewer=rows.corpus + "/" + rows.viewer.astype(str)).iloc[kept])
 

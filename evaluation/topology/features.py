@@ -26,7 +26,7 @@ class Shape(NamedTuple):
 
 
 def shape_of(series: Series, embedding: Embedding, raw: Diagrams | None = None) -> Shape:
-    """`raw` saves computing the raw cloud's diagrams again for another embedding."""
+    """A series' topological features. Passing `raw` saves computing the raw cloud's diagrams again."""
     tau = embedding.lag(series)
     clouds = series.clouds(embedding.dimension, tau)
     diagrams = {

@@ -33,7 +33,7 @@ class Arguments(NamedTuple):
 
 
 def parse(words: Sequence[str]) -> Arguments:
-    """A file that exists is a path, even one named `run=1.mp4`."""
+    """Sort the words into paths, overrides and flags. A file that exists is a path, even one named `run=1.mp4`."""
     found = Arguments([], [], {})
     for previous, word in zip(["", *words], words, strict=False):
         flag, _, value = word.partition("=")

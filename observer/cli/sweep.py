@@ -168,7 +168,7 @@ def _outcomes(schema: type[Settings], paths: list[str], jobs: list[Job], folder:
 
 
 def _figures(path: Path) -> dict[str, float]:
-    """A job's numbers by dotted name. Of a comparison's many, those of the candidate."""
+    """The numbers in a job's metrics.json, by dotted name. From a comparison, only the candidate's."""
     found = leaves(json.loads(path.read_bytes())) if path.exists() else {}
     found = {key.removesuffix(".candidate"): found[key] for key in found if key.endswith(".candidate")} or found
     return {key: value for key, value in found.items() if isinstance(value, int | float)}

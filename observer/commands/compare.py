@@ -1,4 +1,4 @@
-"""`observer compare A B`"""
+"""`observer compare`: a candidate's gaze against people's."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ SUMMARISED = ("audience_bits", "duration_ks", "amplitude_ks", "return_rate", "te
 
 @dataclass(frozen=True)
 class Comparison(Result[Compare]):
-    """Every table starts with the column `condition`, which is "all" without `by`."""
+    """A comparison's tables. Each starts with the column `condition`, which is "all" without `by`."""
 
     candidate: str
     reference: str

@@ -192,7 +192,7 @@ def _key_file(settings: Import) -> Path | None:
 
 
 def _stimuli(folder: str | Path | None, inputs: list[Path], out: Path | None) -> Stimuli:
-    """Without `stimuli=`, those in the folders that are imported, which is how DIEM and BIDS come."""
+    """The stimulus files. By default they are sought in the imported folders, where DIEM and BIDS keep them."""
     roots = [Path(folder).expanduser()] if folder else [path for path in inputs if path.is_dir()]
     files = [file for root in roots for file in files_under(root, out) if is_media(file) or file == root]
     if folder and not files:

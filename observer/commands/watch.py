@@ -29,7 +29,10 @@ ASSUMED = (
 
 @dataclass(frozen=True)
 class Watched(Result[Watch]):
-    """A simulated audience. It stands for its `corpus` in any other command."""
+    """A simulated audience. It stands for its `corpus` in any other command.
+
+    `fixations`, `samples`, `things` and `stimuli` are pandas tables like a run's files, in pixels and milliseconds.
+    """
 
     corpus: Corpus
     things: pd.DataFrame  # the detections: stimulus, then the columns of `WatchedClip.things`

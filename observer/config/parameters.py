@@ -14,7 +14,7 @@ PARAMETER_FILE = "params.yaml"
 
 
 def structure(settings: Mapping[str, Any]) -> dict[str, Any]:
-    """What gives the numbers their meaning."""
+    """The kind of viewer that a set of fitted numbers belongs to."""
     policy = settings["policy"] if isinstance(settings["policy"], Mapping) else {}
     readout = build(settings["perception"]["readout"], "perception.readout")
     return {

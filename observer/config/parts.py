@@ -97,7 +97,7 @@ def _ours(target: Any) -> bool:
 
 
 def _token(thing: Any) -> str:
-    """A live object's state cannot be seen, so its evidence serves it alone. Holding it keeps its `id` taken."""
+    """A cache key that only this object has, since its state cannot be hashed. Holding it keeps its `id` taken."""
     return _tokens.setdefault(id(thing), (thing, uuid.uuid4().hex))[1]
 
 

@@ -11,7 +11,7 @@ from observer.support.files import written_whole
 
 
 class Journal:
-    """`identity` is plain data that fixes every step's result. The same identity picks up the same journal."""
+    """The results of a job's finished steps. A job with the same `identity`, which is plain data, resumes them."""
 
     def __init__(self, identity: Any) -> None:
         key = hashlib.sha256(json.dumps([build_record(), identity], sort_keys=True, default=repr).encode()).hexdigest()

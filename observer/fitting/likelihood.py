@@ -88,7 +88,7 @@ def collect(dataset: Sequence[RecordedClip], model: Model, seed: int) -> Choices
 
 
 def free_parameters(model: Model, data: Choices) -> dict[str, float]:
-    """By dotted key. A cue's first term keeps its strength, since the cue's weight already scales it."""
+    """The parameters to fit, by dotted key. A cue's first strength is fixed, since its weight already scales it."""
     policy, free = weighted_policy(model), {}
     for cue in dict.fromkeys(cue for cue, _ in data.terms):
         free[f"policy.weights.{cue}"] = policy.weights[cue]
@@ -140,7 +140,7 @@ def maximise(
     steps: int = 120,
     fixed: Sequence[str] = (),
 ) -> dict[str, float]:
-    """`ridge` pulls the modulations towards 0. A faint pull to the start holds whatever the data leave open."""
+    """Maximise the likelihood. `ridge` pulls modulations to 0; a faint pull to the start holds undetermined values."""
     if not start:
         return {}
     keys, first = list(start), torch.tensor(list(start.values()), dtype=torch.float32)

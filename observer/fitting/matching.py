@@ -64,7 +64,7 @@ def human_events(dataset: Sequence[RecordedClip], model: Model) -> pd.DataFrame:
 
 
 def _inner(table: pd.DataFrame) -> pd.DataFrame:
-    """A trial's start cuts its first fixation short."""
+    """The events without each trial's first, whose duration the trial's start cuts short."""
     return table[table["first"] == 0]
 
 

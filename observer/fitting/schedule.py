@@ -101,7 +101,7 @@ def _likeliest(
     advance: Callable[[float], None],
     fixed: Sequence[str],
 ) -> dict[str, Any]:
-    """With `choose`, the ridge is picked on an inner split by scene group."""
+    """The likelihood stage. With `choose`, the ridge is picked on an inner split by scene group."""
     typical = {
         key: 0
         for key in leaves(model.settings)

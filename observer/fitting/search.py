@@ -32,7 +32,7 @@ PRICES = {
 
 
 def distance(scores: Iterable[ClipScore]) -> float:
-    """From human behaviour; lower is better. A clip left without fixations costs 1, and a missing figure nothing."""
+    """The loss: distance from human behaviour. A clip left without fixations costs 1, and a missing figure nothing."""
     pooled = pool(scores)
     return float(
         np.nansum(
@@ -67,7 +67,7 @@ def with_gains(model: Model, gains: dict[str, float]) -> dict[str, Any]:
 def distances(
     dataset: Sequence[RecordedClip], model: Model, gains: dict[str, np.ndarray], viewers: int, seed: int
 ) -> list[float]:
-    """One for each candidate; `gains` holds each name's value for every candidate."""
+    """Each candidate's loss. `gains` holds each gain's value for every candidate."""
     count = len(next(iter(gains.values())))
     offsets = {name: np.repeat(values, viewers) for name, values in gains.items()}
     scores: list[list[ClipScore]] = [[] for _ in range(count)]

@@ -93,7 +93,7 @@ def _with_condition(source: pd.DataFrame, shown: pd.DataFrame) -> pd.DataFrame:
 
 
 def with_interval(value: float, low: float, high: float) -> str:
-    """Unbreakable, so that a narrow screen scrolls the table and does not fold its numbers."""
+    """A value and its interval, joined by non-breaking spaces so that a narrow screen does not wrap them."""
     shown = [cell(figure, decimals_for([value or high])) for figure in (value, low, high)]
     return shown[0] if pd.isna(low) else "{}\u00a0[{},\u00a0{}]".format(*shown)
 

@@ -50,7 +50,7 @@ def decimals_for(values: Iterable[Any]) -> int:
 
 
 def _column(values: list[Any]) -> list[str]:
-    """Decimal points line up, and a last digit that is 0 in every row is dropped."""
+    """Format a column so that decimal points line up. A last digit that is 0 in every row is dropped."""
     decimals, floats = decimals_for(values), [value for value in values if isinstance(value, float) and pd.notna(value)]
     while decimals and all(round(value, decimals - 1) == round(value, decimals) for value in floats):
         decimals -= 1

@@ -13,7 +13,10 @@ UNBROKEN_LETTERS = 24  # a name this short stays on one line, and a narrow scree
 
 
 def add_comparison(page: Page, result: Paired, title: str = "Comparison", name: str = "comparison") -> None:
-    """`name` starts the figures' file names, so give each comparison on a page its own."""
+    """Add a paired comparison's tables, figures and methods to a page, under `title`.
+
+    `name` starts the figures' file names, so give each comparison on a page its own.
+    """
     add_results(page, result, title, name)
     add_methods(page, {"Methods": result})
 

@@ -33,7 +33,7 @@ class Clip:
         return Evidence(self.stimulus, self.geometry, model.perception)
 
     def row(self) -> dict[str, Any]:
-        """Its row of stimuli.csv."""
+        """The clip's row of stimuli.csv."""
         geometry, stimulus = self.geometry, self.stimulus
         row: dict[str, Any] = {"stimulus": self.name, "file": str(stimulus.path.resolve())}
         row |= {"width_px": geometry.width_px, "height_px": geometry.height_px, "fps": round(stimulus.fps, 3)}
@@ -56,7 +56,7 @@ def viewable(corpus: Corpus) -> Corpus:
 
 
 def clips_of(corpus: Corpus) -> list[Clip]:
-    """Gaze is in the pixels that stimuli.csv states, so the file may be a smaller copy of what was shown."""
+    """A corpus's clips. Gaze is in the pixels that stimuli.csv states, so a file may be a smaller copy."""
     clips, scales = [], corpus.px_per_deg()
     watched = read_record(corpus.root).get("stimulus_sha256", {}) if "sha256" not in corpus.stimuli else {}
     for row in corpus.stimuli.itertuples():

@@ -45,7 +45,7 @@ def passed_over(path: Any, files: Sequence[Any]) -> list[str]:
 
 
 def file_clips(paths: Sequence[Any], extent: Extent) -> list[Clip]:
-    """Files that differ only in their extension keep it in their names."""
+    """A clip for each file, named by its stem. Files that differ only in their extension keep it in their names."""
     clips = [file_clip(path, extent) for path in paths]
     stems = Counter(clip.name for clip in clips)
     clips = [clip if stems[clip.name] == 1 else replace(clip, name=clip.stimulus.path.name) for clip in clips]
@@ -56,7 +56,7 @@ def file_clips(paths: Sequence[Any], extent: Extent) -> list[Clip]:
 
 
 def file_clip(path: Any, extent: Extent) -> Clip:
-    """With no `path`, the built-in scene."""
+    """One file as a clip or, with no `path`, the built-in scene."""
     if path is None:
         from observer.envs.scenes import builtin_clip
 

@@ -24,7 +24,7 @@ PROBE_MS = 2000
 
 
 def detector_alone(model: Model) -> Model:
-    """What the routes are compared on needs no encoder or read-out, and only the keyframes that are probed."""
+    """The model without its encoder and read-out, which the comparison of routes does not need."""
     keyframe_ms = max(model.settings["perception"]["keyframe_ms"], PROBE_MS)
     return model.changed(
         {f"perception.{part}": None for part in ("encoder", "readout")} | {"perception.keyframe_ms": keyframe_ms}
@@ -58,7 +58,7 @@ def route_agreement(recorded: RecordedClip, model: Model, count: int, seed: int)
 
 
 def agreement(seen: Percept, full: Percept, layers: list[str]) -> dict[str, float]:
-    """Of one viewer's percepts. A detection is kept if one of the same name overlaps it by more than half."""
+    """How far two percepts agree. A detection is kept if one of the same name overlaps it by more than half."""
     saliency = [np.sum([percept.maps[name][0] for name in layers], 0).ravel() for percept in (seen, full)]
     own, whole = (percept.things[0][cast(percept)[0]] for percept in (seen, full))
     shared = overlaps(whole["box_deg"], own["box_deg"]) * (whole["label"][:, None] == own["label"])
@@ -91,7 +91,7 @@ def admissions(recorded: RecordedClip, model: Model, seed: int) -> tuple[list[di
 
 
 def turnover(met: pd.DataFrame) -> dict[str, int]:
-    """`met` has a row for each viewer, step and track that was there to be seen."""
+    """How often tracks are lost and regained. `met` has a row for each viewer, step and track on the screen."""
     met = met.sort_values(["viewer", "track", "step"])
     recognised, things = met.recognised.to_numpy(bool), met.groupby(["viewer", "track"])
     before = things.recognised.shift(fill_value=False).to_numpy(bool) & (things.step.diff() == 1).to_numpy()

@@ -64,7 +64,7 @@ class Design:
 
     @property
     def shared(self) -> Plan:
-        """For its splits, rule and settings."""
+        """Any one of the comparisons' plans, since all have the same splits, rule and settings."""
         return next(iter(self.comparisons.values()))
 
     def to_dict(self) -> dict[str, Any]:

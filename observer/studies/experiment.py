@@ -61,7 +61,7 @@ class Fold(NamedTuple):
 
 
 class Experiment:
-    """A variant is a list of models, one for each fold. Each step is kept in a journal until `journal.close()`."""
+    """Refits, scores and compares variants. A variant is one model for each fold; finished steps are journalled."""
 
     def __init__(
         self, design: Design, corpus: Corpus, model: Model, budget: Budget, seed: int, quick: bool, keys: dict[str, Any]
@@ -173,7 +173,7 @@ class Experiment:
         return self._paired(comparison, {name: self.scores[name] for name in (baseline, *names)})
 
     def contrast(self, comparison: str, contrasts: Mapping[str, Mapping[str, float]]) -> Paired:
-        """Where each row has a baseline of its own: a signed sum of variants' scores, against zero."""
+        """Test signed sums of variants' scores against zero, for rows that each have a baseline of their own."""
         plan, tables = self.design.comparisons[comparison], {}
         outcomes = [outcome.name for outcome in plan.outcomes]
         for name, signs in contrasts.items():

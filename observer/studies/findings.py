@@ -88,7 +88,7 @@ def _methods(experiment: Experiment) -> str:
 
 
 def gain(result: Paired, model: str, outcome: str) -> str:
-    """Such as `+0.012 [-0.003, +0.027]`; empty if the plan lacks that outcome."""
+    """A gain with its interval, such as `+0.012 [-0.003, +0.027]`; empty if the plan lacks that outcome."""
     rows = result.outcomes[(result.outcomes.model == model) & (result.outcomes.outcome == outcome)]
     return "".join(
         f"{row.mean_gain:+.3f}" + f" [{row.low:+.3f}, {row.high:+.3f}]" * pd.notna(row.low) for row in rows.itertuples()

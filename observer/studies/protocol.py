@@ -33,7 +33,7 @@ def run(
     entry: Any = None,
     **budget: Any,
 ) -> Findings:
-    """`entry` is a policy of the user's: its class's dotted name, a mapping with `_target_`, or the object."""
+    """Run the study. `entry` is the user's policy: a class's dotted name, a mapping with `_target_`, or the object."""
     policy = {"_target_": entry} if isinstance(entry, str) else entry
     if entry is not None and not hasattr(model.changed({"policy": policy}).policy(), "act"):
         raise ValueError(f"entry={entry} is not a policy: it has no method act")
@@ -118,7 +118,7 @@ class Flexibility:
         return data, rules, likelihood.maximise(start, data, self.policy, 0.0)
 
     def changes(self, examples: int | None, flexible: bool, **limit: Any) -> dict[str, Any]:
-        """The flexible fit goes on from the fixed one. From the viewer, an early epoch would recall all the data."""
+        """A fit's changes. A flexible fit starts from the fixed one, because the given viewer has seen all the data."""
         data, rules, values = self._fixed(examples)
         if flexible:
             values = likelihood.maximise(values | rules, data, self.policy, 0.0, **limit)

@@ -24,7 +24,7 @@ Lenders = Mapping[tuple[str, float], Clip]
 
 
 def density(boxes: np.ndarray, scores: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
-    """Of boxes in shares of the picture. As in the semantics cue, a box's mass is its score squared."""
+    """The density of some boxes, given in shares of the picture. As in the semantics cue, mass is score squared."""
     spreads = np.hypot(boxes[:, 2:] / 4, LEAST_SPREAD)
     across, down = (
         np.exp(-((((np.arange(cells) + 0.5) / cells - boxes[:, axis, None]) / spreads[:, axis, None]) ** 2) / 2)
@@ -65,7 +65,7 @@ def prompted_maps(vlm: str | Detector, model: Model, every_ms: float) -> dict[st
 
 @dataclass(frozen=True)
 class Borrowed:
-    """From `model`'s evidence, renewed every `every_ms`: a layer or, with none named, the density of its regions.
+    """Maps taken from `model`'s evidence every `every_ms`: one of its layers, or else the density of its regions.
 
     `lenders` says which clip each stimulus reads it from.
     """

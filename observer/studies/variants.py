@@ -26,7 +26,7 @@ def active_cues(model: Model) -> list[str]:
 
 
 def without_cue(cue: str, model: Model) -> Model:
-    """Nor may what the fovea finds of it, as of `interest`, steer the next target through a weight or the prior."""
+    """The model with a cue's weight at 0, and without the rules that steer the target by that cue's foveal feature."""
 
     def cleared(rules: Mapping[str, Mapping[str, float]]) -> dict[str, Any]:
         return {name: {key: value for key, value in rule.items() if key != cue} for name, rule in rules.items()}
@@ -65,7 +65,7 @@ def joy(model: Model) -> Model:
 
 
 def independent(model: Model) -> Model:
-    """This model's guidance in JOY's motor regime: independent durations, and no saccade prior or pursuit."""
+    """This model's priority map with JOY's motor model: independent durations, and no saccade prior or pursuit."""
     return model.changed({"motor": shipped(JOY)["motor"], "policy.motor_prior": False})
 
 

@@ -30,7 +30,7 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
 
 
 def read_arrays(path: Path) -> dict[str, np.ndarray] | None:
-    """None if the file is missing or damaged."""
+    """The arrays in a file, or None if it is missing or damaged."""
     try:
         arrays = load(path.read_bytes())
         return arrays if arrays.pop(CHECKSUM)[0] == _checksum(arrays) else None

@@ -99,7 +99,7 @@ def prune(most_bytes: float, spared: Collection[Path] = (), tolerated_bytes: flo
 
 
 def _own_files(folder: Path) -> list[Path]:
-    """OBSERVER_CACHE may name a folder that holds the user's files too, and those are never counted or removed."""
+    """The files that the cache itself wrote. OBSERVER_CACHE may name a folder that holds the user's files too."""
     return [file for file in folder.iterdir() if KEY.fullmatch(folder.name) or KEY.fullmatch(file.name.split(".")[0])]
 
 

@@ -63,7 +63,7 @@ class Readout:
             raise ValueError(f"{path} is not a read-out from `observer train`") from error
 
     def check_suits(self, **networks: Any) -> None:
-        """A read-out means nothing on the features of another network."""
+        """Refuse other networks than the read-out was trained on, since it means nothing on their features."""
         given = {
             role: Path(getattr(network, "model", type(network).__name__)).name
             for role, network in networks.items()

@@ -42,7 +42,7 @@ def grid_of(width_px: int, height_px: int) -> tuple[int, int]:
 
 
 class Scanner:
-    """`state` is all that one tick hands to the next, so a scan can resume from a saved copy."""
+    """Computes flow, cuts and saliency for each tick. All that it carries is in `state`, so a scan can resume."""
 
     def __init__(self, flow: Callable[..., Motion], saliency: Callable[..., dict], keyframe_ms: float) -> None:
         self.flow, self.saliency = flow, saliency
@@ -64,7 +64,7 @@ class Scanner:
             yield look
 
     def look(self, rgb: np.ndarray, state: dict[str, np.ndarray], between: Sequence[np.ndarray] = ()) -> Look:
-        """`between` are pictures shown since the last look."""
+        """One tick's flow and saliency. `between` are the pictures shown since the last tick."""
         grid = rgb.shape[0] // CELL_PX, rgb.shape[1] // CELL_PX
         *passed, grey = (cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in (*between, rgb))
         motion = self.flow([state["grey"], *passed, grey], grid) if "grey" in state else Motion.none(grey.shape, grid)

@@ -84,7 +84,7 @@ class Encoder(nn.Module):
 
 
 def _as_grid(state: Tensor) -> Tensor:
-    """Tokens go back to their places; class and register tokens come first and are left out."""
+    """A hidden state as a square grid. Class and register tokens come first, and are left out."""
     if state.ndim == 4:
         return state
     side = math.isqrt(state.shape[1])

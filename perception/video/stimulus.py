@@ -17,7 +17,7 @@ STILL_MS = 3000.0
 
 
 class Stimulus:
-    """Sizes are after rotation and with square pixels. Time 0 is `start_ms` into the file.
+    """A video or image. Sizes are after rotation and with square pixels. Time 0 is `start_ms` into the file.
 
     `duration_ms` is how long a still is shown; it also cuts a video short.
     """

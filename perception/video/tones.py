@@ -19,7 +19,7 @@ BACKDROP = 128
 
 
 def _nits(signal: np.ndarray, transfer: int) -> np.ndarray:
-    """By ITU-R BT.2100. HLG is shown as on a 1,000 nit display."""
+    """The light that a signal stands for, by ITU-R BT.2100. HLG is shown as on a 1,000 nit display."""
     if transfer == PQ:
         root = signal ** (1 / 78.84375)
         return 10_000 * (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (1 / 0.1593017578125)
@@ -46,7 +46,7 @@ def from_ycgco(frame: av.VideoFrame, resized: Callable[..., av.VideoFrame]) -> n
 
 
 def on_backdrop(rgba: np.ndarray) -> np.ndarray:
-    """Over mid grey, against which both black and white figures show."""
+    """An RGBA picture over mid grey, against which both black and white figures show."""
     if rgba[..., 3].min() == 255:
         return rgba[..., :3]
     opacity = rgba[..., 3:] / np.float32(255)

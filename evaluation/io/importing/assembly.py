@@ -81,7 +81,7 @@ def assemble(sources: list[Source], setup: Setup, stimuli: Stimuli) -> Assembled
 
 
 def _drop_repeated_lists(sources: list[Source]) -> list[str]:
-    """Trackers export samples and fixations of one viewing side by side."""
+    """Drop a list of fixations if the same viewing's samples were exported beside it."""
     sampled = {(t.viewer, t.stimulus) for source in sources for t in source.trials if t.duration_ms is None}
     before = sum(len(source.trials) for source in sources)
     for source in sources:

@@ -19,7 +19,7 @@ PLACEMENTS = ("fit", "native", "stretch", "picture")
 
 @dataclass(frozen=True)
 class Setup:
-    """None leaves a thing to the files."""
+    """The user's settings for an import. Where one is None, the files decide."""
 
     pattern: re.Pattern[str] | None = None
     viewer: str | None = None

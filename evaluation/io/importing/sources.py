@@ -97,7 +97,7 @@ def _eyes_together(files: dict[Path, bool]) -> Iterator[list[Path]]:
 
 
 def _merge_eyes(eyes: list[Source]) -> None:
-    """BIDS gives each eye a file."""
+    """Merge the files of one recording's two eyes, which BIDS keeps apart."""
     rows = eyes[0].recording.rows
     if len(eyes) > 1:
         if not all(rows.time_ms.equals(eye.recording.rows.time_ms) for eye in eyes):

@@ -19,7 +19,7 @@ class Applied(NamedTuple):
 
 
 def apply_to(files: Sequence[Path], network: Heatmap) -> dict[str, Applied]:
-    """By the stem of each file's name, which is how `+maps.NAME=FOLDER` finds a map."""
+    """Each file's maps, keyed by the stem of its name, which is how `+maps.NAME=FOLDER` finds them."""
     files = list({file.resolve(): file for file in files}.values())
     if twice := [stem for stem, count in Counter(file.stem.casefold() for file in files).items() if count > 1]:
         raise ValueError(f"two files are named {twice[0]}, so their maps would be too; rename one or run them apart")

@@ -33,7 +33,7 @@ class Division(NamedTuple):
 
 
 def divide(corpus: Corpus, holdout: str, seed: int) -> Division:
-    """The corpus's own splits are kept. One that it lacks is made of whole scene groups."""
+    """Divide a corpus into its own splits. A split that it lacks is made of whole scene groups."""
     if len(groups := set(scene_groups(corpus).values())) < (fewest := 3 if holdout == "images" else 2):
         raise ValueError(
             f"training needs at least {fewest} scene groups, to hold some out, and there are {len(groups)}"

@@ -79,7 +79,7 @@ def check_size(stimuli: list[Stimulus]) -> None:
 
 
 def part_of(corpus: Corpus, purpose: str) -> Part:
-    """A fixation belongs to the stretch that holds its middle. Pictures that nobody fixated are left out."""
+    """A corpus's fixated pictures. Each fixation goes to the stretch of video that holds its midpoint."""
     check_gaze(corpus)
     humans, clips, pictures = scanpaths_of(corpus), clips_of(corpus), []
     check_size([clip.stimulus for clip in clips])

@@ -35,7 +35,7 @@ class Scored:
 
 
 def score(name: str, part: Part, densities: Iterable[np.ndarray], centre: CentreBias, seed: int) -> Scored:
-    """Every stimulus counts once. `name` labels the rows."""
+    """Score a network's maps on some pictures, with every stimulus counting once. `name` labels the rows."""
     kept, rows, baseline = [], [], centre.over_uniform(CELL_SHARES)
     baseline /= baseline.sum()
     with progress("Scoring", len(part.pictures)) as advance:

@@ -1,4 +1,4 @@
-"""A heat map says where people look, and nothing of the order. Fixations drawn from one show that in their steps."""
+"""Saccade lengths between fixations that are drawn independently from a heat map, which knows nothing of order."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -10,7 +10,7 @@ REGION_COMPONENTS, PATCH_COMPONENTS = 64, 96
 
 
 class Components:
-    """Half whitened, so that the strong components are learned first."""
+    """A projection on principal components, half whitened so that the strong ones are learned first."""
 
     def __init__(self, rows: np.ndarray, count: int) -> None:
         rows = rows.astype(np.float32)

@@ -21,7 +21,7 @@ class Match(NamedTuple):
 
 
 def verdict(human: Effect, model: Effect, margin: float, rule: Rule) -> str:
-    """`margin` is a share of the human effect. Two nulls are no match."""
+    """Whether the model's effect is within `margin`, a share of the human effect. Two null effects are no match."""
     if not human.resolved(rule):
         return UNRESOLVED
     if not model.resolved(rule):

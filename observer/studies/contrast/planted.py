@@ -15,7 +15,7 @@ PLANTED = {"nothing": (0.0, 0.0), "item effects that average zero": (0.0, ITEM_S
 
 
 def assigned(pool: np.ndarray, design: str) -> np.ndarray:
-    """A pool's (..., viewers, items, 2) cells, such that nobody sees an item twice, when the story would be known.
+    """Mask a pool's (..., viewers, items, 2) cells so that each viewer sees each item in one condition only.
 
     `between` gives each participant one condition. `within` gives them half the items in each, in two lists.
     """

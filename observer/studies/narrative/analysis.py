@@ -70,7 +70,7 @@ def analysed(
 
 
 def _by_gain(trials: pd.DataFrame, outcome: str, items: list[str]) -> np.ndarray:
-    """(gains, viewers, items, 2)."""
+    """The model's outcomes as a (gains, viewers, items, 2) array."""
     return np.array([cells_of(part, outcome, "informed", items) for _, part in trials.groupby("gain")])
 
 

@@ -37,7 +37,7 @@ class Edit:
 
 
 def edits_of(corpus: Corpus, stories: str | Path | None = None) -> list[Edit]:
-    """In order of item, the uninformed edit first."""
+    """A corpus's edits in order of item, with each item's uninformed edit first."""
     has = {column for table in (corpus.stimuli, corpus.trials) if table is not None for column in table}
     if "condition" not in has:
         raise ValueError(
@@ -119,7 +119,7 @@ def _check_conditions(edits: list[Edit]) -> None:
 
 
 def _sharing_footage(item: str, pair: list[Edit], column: str) -> list[Edit]:
-    """Coding leaves two files of one scene slightly unlike, which would pass for an effect of the condition."""
+    """Use one file for both edits' shared scene, since differences in coding would pass for an effect."""
     if [edit.informed for edit in pair] != [False, True]:
         clips = ", ".join(f"{edit.clip.name} ({edit.condition})" for edit in pair)
         hint = "; name each pair in an item column" * (column != "item")

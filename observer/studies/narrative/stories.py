@@ -100,7 +100,7 @@ def _keyframe(key: Any, name: str) -> list[float]:
 
 
 def _placing(event: Any, what: str, entities: tuple[str, ...]) -> Placing | None:
-    """None for an event that moves nothing, which changes no belief."""
+    """An event as a `Placing`, or None if it moves nothing and so changes no belief."""
     event = _mapping(event, what, ("start_ms", "end_ms"), ("name", "object", "place", "witnesses", "shown"))
     span, listed = _span([event["start_ms"], event["end_ms"]], what), event.get("witnesses") or []
     names = listed if isinstance(listed, list) else [listed]

@@ -46,7 +46,7 @@ def run(
     where: str | None = None,
     slowing: bool = False,
 ) -> NarrativeFindings:
-    """With no `corpus`, `items` scenes are generated. `stories` is a folder of STIMULUS.yaml files."""
+    """Run the study. With no `corpus`, `items` scenes are generated. `stories` is a folder of STIMULUS.yaml files."""
     sizes: dict[str, Any] = QUICK if quick else USUAL
     viewers = checked("viewers", Annotated[int, Setting("", 4, MOST_VIEWERS)], viewers or sizes["viewers"])
     model, fixed = load_model(model), plan_of(plan, quick)
@@ -128,7 +128,7 @@ def _trials(
 
 
 def _as_corpus(edit: Edit, fixations: pd.DataFrame, viewers: int, gains: int = 1) -> Corpus:
-    """The viewers take the windows of the people's trials in turn."""
+    """Simulated gaze as a corpus, in which the viewers take the windows of the people's trials in turn."""
     windows_ms = np.tile(edit.windows_ms[np.arange(viewers) % len(edit.windows_ms)], (gains, 1))
     trials = pd.DataFrame({"stimulus": edit.clip.name, "viewer": fixations.viewer.unique()})
     trials = trials.assign(condition=edit.condition, item=edit.item)

@@ -35,7 +35,7 @@ class Plot:
 
     @cached_property
     def witnessed(self) -> np.ndarray:
-        """(entities, placings)."""
+        """An (entities, placings) mask of who saw what."""
         table = [[name in placing.witnesses for placing in self.placings] for name in self.entities]
         return np.array(table, bool)
 
@@ -62,7 +62,7 @@ class Plot:
         return mind, character, thing, believed[mind, character, thing], true[mind, thing]
 
     def false_beliefs(self, time_ms: float, shown_only: bool = False) -> list[FalseBelief]:
-        """Those held at a time. With `shown_only`, those that a viewer who missed nothing would know of."""
+        """The false beliefs held at a time. With `shown_only`, those that a viewer who missed nothing would know of."""
         known = np.array([[one.end_ms <= time_ms and (one.shown or not shown_only) for one in self.placings]], bool)
         rows = zip(*self.mistakes(known, self.witnessed[None])[1:], strict=True)
         return [FalseBelief(*(self.entities[index] for index in row)) for row in rows]
