@@ -74,6 +74,7 @@ def _own_the_process() -> None:
     # The libraries make a million lasting objects. Searching them for cycles took a quarter of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it would read every installed package's metadata
     # `kill` and a cluster's time limit then clean up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]  # a name may have letters that it lacks

@@ -19,6 +19,7 @@ from observer.support.schema import one_of
 
 GROUPS = ("perception", "motor", "policy", "preset")
 MODEL_KEYS = (*GROUPS[:3], "gate", *Viewer.keys())
+UNUSED = ("~hydra/help", "~hydra/hydra_help", "~hydra/job_logging", "~hydra/hydra_logging")  # and slow to load
 _one_at_a_time = RLock()
 
 
@@ -43,9 +44,11 @@ def composed(choices: tuple[str, ...] = (), viewer: bool = True, folder: str | N
     `folder` holds more groups, as Hydra's `--config-dir` does. Interpolations are left as they are.
     """
     search = [f"hydra.searchpath=['file://{Path(folder).resolve().as_posix()}']"] if folder else []
+    unused = () if any("hydra" in choice for choice in choices) else UNUSED
     with _our_hydra():
         try:
-            config = hydra.compose("model" if viewer else "nothing", [*search, *choices], return_hydra_config=True)
+            overrides = [*search, *unused, *choices]
+            config = hydra.compose("model" if viewer else "nothing", overrides, return_hydra_config=True)
         except MissingConfigException as error:
             group, _, name = (error.missing_cfg_file or "").rpartition("/")
             if group == "hydra/launcher" and name in ("joblib", "submitit_local", "submitit_slurm"):

@@ -1,5 +1,6 @@
 """A progress bar on standard error, shown only in a terminal or a notebook."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -7,6 +8,9 @@ from contextlib import contextmanager
 @contextmanager
 def progress(description: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances the bar by an amount. Bars may nest."""
+    if not (sys.stderr.isatty() or "IPython" in sys.modules):  # rich is slow to import
+        yield lambda amount: None
+        return
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress

@@ -86,7 +86,7 @@ class _Clock:
 
 def read_timeline(path: Path) -> Timeline:
     with opened(path) as (container, stream):
-        if container.format.name.startswith(("webp", "tiff", "mov")) and needs_pillow(path):
+        if needs_pillow(path, container):
             ends_ms = [end_ms for _, end_ms, _ in pillow_frames(path)]
             return Timeline(0, ends_ms[-1], len(ends_ms), by_pillow=True)
         clock, delay_ms = _Clock(container, stream), 0.0

@@ -6,12 +6,16 @@ from pathlib import Path
 
 import av
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence
 
 QUICK_FRAME_MS, SHOWN_FOR_MS = 10, 100  # browsers show a frame that asks for next to no time for a tenth of a second
 
 
-def needs_pillow(path: Path) -> bool:
+def needs_pillow(path: Path, container: av.container.InputContainer) -> bool:
+    brands = container.metadata.get("compatible_brands", "")
+    if not (container.format.name.startswith(("webp", "tiff")) or "avif" in brands or "avis" in brands):
+        return False
+    from PIL import Image
+
     with suppress(OSError, Image.DecompressionBombError), Image.open(path, formats=["WEBP", "AVIF", "TIFF"]) as image:
         animated_webp = image.format == "WEBP" and getattr(image, "is_animated", False)
         clear_avif = image.format == "AVIF" and image.has_transparency_data
@@ -21,6 +25,8 @@ def needs_pillow(path: Path) -> bool:
 
 def pillow_frames(path: Path) -> Iterator[tuple[float, float, av.VideoFrame]]:
     """Each frame's start and end in ms, and its pixels. Of a TIFF's pages, only the first is shown."""
+    from PIL import Image, ImageOps, ImageSequence
+
     time_ms = 0.0
     try:
         with Image.open(path) as image:
