@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,21 @@ class Analysis:
 def analyse(corpora: Mapping[str, Corpus], conditions: Mapping[str, pd.DataFrame], settings: Settings) -> Analysis:
     """Slopes share one range, the last corpus's. `conditions` names, in `part`, groups of trials to test too."""
     notes: list[str] = []
-    steps = {(name, kind): table for name in corpora for kind, table in _steps(name, corpora[name], settings, notes)}
+    steps, entropies = {}, {}
+    for name, corpus in corpora.items():
+        if corpus.samples is None:
+            notes.append(f"{name} has no samples, so only steps between fixations are measured.")
+        else:
+            steps[name, "samples"] = sample_steps(corpus)
+        try:
+            steps[name, "fixations"] = fixation_steps(corpus, settings.max_gap_ms)
+        except RateTooLowError as error:
+            notes.append(f"{name} has no steps between fixations ({error}).")
+        entropies |= {(name, still): _entropy_bits(corpus.file(still)) for still in sorted(stills(corpus))}
+        if unread := [
+            corpus.file(still).name for own, still in entropies if own == name and np.isnan(entropies[own, still])
+        ]:
+            notes.append(f"{len(unread)} of the images, such as {unread[0]}, could not be read and have no entropy.")
     spans = {
         kind: settings.slope_range_deg or usual_range(table.step_deg[table.step_deg > 0].to_numpy())
         for (_, kind), table in steps.items()
@@ -58,7 +73,8 @@ def analyse(corpora: Mapping[str, Corpus], conditions: Mapping[str, pd.DataFrame
     groups: dict[str, list] = {"stimulus": [], "viewer": []}
     for (name, kind), table in steps.items():
         rng, keys = np.random.default_rng(settings.seed), {"corpus": name, "steps": kind}
-        null = _null(name, corpora[name], rng, notes) if kind == "samples" else null_amplitudes(rng)
+        null, said = _null(name, corpora[name], rng) if kind == "samples" else (null_amplitudes(rng), [])
+        notes += said
         for part, lengths in [("all", table.step_deg), ("null", null), *_parts(table, conditions.get(name))]:
             assessed[name, kind, part] = assess(np.asarray(lengths, float), spans[kind], settings.replicates, rng)
         assessed[name, kind, "all"].row["null_slope"] = assessed[name, kind, "null"].row["slope"]
@@ -69,36 +85,24 @@ def analyse(corpora: Mapping[str, Corpus], conditions: Mapping[str, pd.DataFrame
     if not groups["viewer"]:
         raise ValueError("no viewing has two samples or two fixations, so there is no step to measure")
     fits = pd.DataFrame([dict(zip(FIT_COLUMNS, key, strict=False)) | one.row for key, one in assessed.items()])
-    entropies = {(name, image): bits for name, corpus in corpora.items() for image, bits in _entropies(corpus, notes)}
     stimuli, viewers = pd.DataFrame(groups["stimulus"]), pd.DataFrame(groups["viewer"])
     stimuli["entropy_bits"] = [entropies.get(key, np.nan) for key in zip(stimuli.corpus, stimuli.stimulus, strict=True)]
     fits = fits.reindex(columns=FIT_COLUMNS)
     return Analysis(fits, stimuli, viewers, _spread(viewers), pd.concat(turns, ignore_index=True), notes, assessed)
 
 
-def _steps(name: str, corpus: Corpus, settings: Settings, notes: list[str]) -> Iterator[tuple[str, pd.DataFrame]]:
-    if corpus.samples is None:
-        notes.append(f"{name} has no samples, so only steps between fixations are measured.")
-    else:
-        yield "samples", sample_steps(corpus)
-    try:
-        yield "fixations", fixation_steps(corpus, settings.max_gap_ms)
-    except RateTooLowError as error:
-        notes.append(f"{name} has no steps between fixations ({error}).")
-
-
-def _null(name: str, corpus: Corpus, rng: np.random.Generator, notes: list[str]) -> np.ndarray:
-    """The null at the corpus's median rate and precision."""
+def _null(name: str, corpus: Corpus, rng: np.random.Generator) -> tuple[np.ndarray, list[str]]:
+    """The null at the corpus's median rate and precision, and notes that say what those are."""
     quality = pd.DataFrame([measure_quality(trace.time_ms, trace.xy_deg) for trace in traces(corpus)]).dropna()
     if quality.empty:
-        return np.empty(0)
+        return np.empty(0), []
     rate_hz, precision_deg = quality.rate_hz.quantile(0.5, interpolation="lower"), quality.precision_deg.median()
-    notes.append(f"The null for {name} is sampled at {rate_hz:.4g} Hz with a precision of {precision_deg:.2g}° RMS.")
+    notes = [f"The null for {name} is sampled at {rate_hz:.4g} Hz with a precision of {precision_deg:.2g}° RMS."]
     if quality.rate_hz.max() > 1.2 * quality.rate_hz.min():
         span = f"{quality.rate_hz.min():.0f} to {quality.rate_hz.max():.0f} Hz"
         notes.append(f"{name} mixes rates from {span}, and steps between samples are longer at lower rates.")
     # White noise of one SD on each of two axes gives steps with an RMS of two.
-    return null_sample_steps(rng, float(np.clip(rate_hz, 1, 10_000)), precision_deg / 2)
+    return null_sample_steps(rng, float(np.clip(rate_hz, 1, 10_000)), precision_deg / 2), notes
 
 
 def _parts(steps: pd.DataFrame, conditions: pd.DataFrame | None) -> Iterator[tuple[str, Any]]:
@@ -121,18 +125,12 @@ def _spread(viewers: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns={"count": "viewers", "std": "sd"}).reset_index()
 
 
-def _entropies(corpus: Corpus, notes: list[str]) -> Iterator[tuple[str, float]]:
-    """The Shannon entropy of each still's 256 grey levels, in bits."""
-    unread = []
-    for stimulus in sorted(stills(corpus)):
-        import cv2
+def _entropy_bits(path: Path) -> float:
+    """The Shannon entropy of a picture's 256 grey levels, or NaN if it cannot be read."""
+    import cv2
 
-        path = corpus.file(stimulus)
-        readable = path.is_file() and path.stat().st_size
-        if (grey := cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE) if readable else None) is None:
-            unread.append(path.name)
-            continue
-        shares = np.bincount(grey.ravel()) / grey.size
-        yield stimulus, float(-(shares[shares > 0] * np.log2(shares[shares > 0])).sum())
-    if unread:
-        notes.append(f"{len(unread)} of the images, such as {unread[0]}, could not be read and have no entropy.")
+    readable = path.is_file() and path.stat().st_size
+    if (grey := cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_GRAYSCALE) if readable else None) is None:
+        return np.nan
+    shares = np.bincount(grey.ravel()) / grey.size
+    return float(-(shares[shares > 0] * np.log2(shares[shares > 0])).sum())

@@ -69,15 +69,17 @@ def assemble(sources: list[Source], setup: Setup, stimuli: Stimuli) -> Assembled
             _note_gaps(source, trial, mapped, setup)
             trial.xy = trial.xy[:0].copy()
     listed = pd.DataFrame([_row(name, pictures[name], scales[name], lengths_ms[name], files) for name in pictures])
-    listed = _checked(listed, scales, notes)
+    if uneven := [name for name, seen in scales.items() if np.ptp(np.log(seen)[:, 0]) > 0.2]:
+        notes.append(f"viewers saw {uneven[0]} at scales over 20% apart; stimuli.csv gives the median px_per_deg")
+    listed = checked_stimuli(Path("stimuli.csv"), listed.set_axis(listed.index + 2)).reset_index(drop=True)
     unwanted = [] if max(counts.values()) > 1 else ["trial"]
     gaze = {kind: _stacked(parts, unwanted) for kind, parts in tables.items()}
     corpus = Corpus(listed, trials=pd.DataFrame(facts).drop(columns=unwanted), **gaze)
     del tables, gaze
     sources_of = {listed.file[at]: files[name] for at, name in enumerate(listed.stimulus) if name in files}
-    corpus = _with_events(corpus, notes)
+    corpus, said = _with_events(corpus)
     gaze = {kind: _spelt(table) for kind in ("samples", "fixations") if (table := getattr(corpus, kind)) is not None}
-    return Assembled(replace(corpus, **gaze), pd.DataFrame(quality).drop(columns=unwanted), sources_of, notes)
+    return Assembled(replace(corpus, **gaze), pd.DataFrame(quality).drop(columns=unwanted), sources_of, notes + said)
 
 
 def _drop_repeated_lists(sources: list[Source]) -> list[str]:
@@ -171,25 +173,18 @@ def _row(
     return row | ({"px_per_deg_x": x, "px_per_deg_y": y} if abs(x / y - 1) > 0.02 else {})
 
 
-def _checked(listed: pd.DataFrame, scales: dict[str, list[np.ndarray]], notes: list[str]) -> pd.DataFrame:
-    if uneven := [name for name, seen in scales.items() if np.ptp(np.log(seen)[:, 0]) > 0.2]:
-        notes.append(f"viewers saw {uneven[0]} at scales over 20% apart; stimuli.csv gives the median px_per_deg")
-    return checked_stimuli(Path("stimuli.csv"), listed.set_axis(listed.index + 2)).reset_index(drop=True)
-
-
-def _with_events(corpus: Corpus, notes: list[str]) -> Corpus:
-    """Add the fixations in the samples, if degrees are known and the rate allows."""
+def _with_events(corpus: Corpus) -> tuple[Corpus, list[str]]:
+    """Add the fixations in the samples, if degrees are known and the rate allows. Also returns any notes."""
     if corpus.samples is None or corpus.stimuli[["px_per_deg", "width_px"]].isna().any(axis=None):
-        return corpus
+        return corpus, []
     try:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always", UserWarning)
             found = with_fixations(replace(corpus, fixations=None))
     except RateTooLowError as error:
-        notes.append(f"no fixations were looked for: {error}")
-        return corpus
-    notes += [str(warning.message) for warning in caught if warning.category is UserWarning]
-    return replace(found, fixations=pd.concat([found.fixations, corpus.fixations], ignore_index=True))
+        return corpus, [f"no fixations were looked for: {error}"]
+    notes = [str(warning.message) for warning in caught if warning.category is UserWarning]
+    return replace(found, fixations=pd.concat([found.fixations, corpus.fixations], ignore_index=True)), notes
 
 
 def worst_first(quality: pd.DataFrame) -> pd.DataFrame:
