@@ -50,7 +50,8 @@ class Analysis:
 def analyse(corpora: Mapping[str, Corpus], conditions: Mapping[str, pd.DataFrame], settings: Settings) -> Analysis:
     """Slopes share one range, the last corpus's. `conditions` names, in `part`, groups of trials to test too."""
     notes: list[str] = []
-    steps, entropies = {}, {}
+    steps = {}
+    entropies: dict[tuple[str, str], float] = {}
     for name, corpus in corpora.items():
         if corpus.samples is None:
             notes.append(f"{name} has no samples, so only steps between fixations are measured.")
