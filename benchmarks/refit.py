@@ -15,6 +15,7 @@ import yaml
 import observer
 from observer.config.models import Model
 from observer.config.parameters import write_parameters
+from observer.config.tree import leaves
 from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.protocol.splits import without_test
 from observer.fitting.dataset import RecordedClip, dataset_of
@@ -44,6 +45,7 @@ CHOSEN_ON = {
     "lund2013/triple_jump": "07bab7915541db1a5a1943edfd0404cdff3aca12eeae8c45a553fde1fc588ae0",
     "lund2013/BergoDalbana": "efdbd2459c54c54894ae98a2439c954ba5692619ccbefd3ccd9110aef3bfac45",
 }
+AIMED = ("movers", "onsets", "reading")
 # Each starts from the unfitted files named here, so that the result does not depend on the last one.
 VIEWERS: dict[str, dict[str, Any]] = {
     "default": {
@@ -58,6 +60,7 @@ VIEWERS: dict[str, dict[str, Any]] = {
         "perception": "light",
         "policy.weights.semantics": 0,
         "policy.weights.interest": 0,
+        "policy.weights.reading": 0,
         "policy.modulation.history": {"picture": 0.25, "duration": 0.2},
         "policy.modulation.centre.picture": -0.2,
         "motor.pursuit.grip": {"constant": 1, "scene_speed": -0.7},
@@ -68,7 +71,7 @@ VIEWERS: dict[str, dict[str, Any]] = {
         "policy": "base",
         "perception": "light",
         "motor.prior.terms.long.roaming": 0,
-        **{f"policy.weights.{cue}": 0 for cue in ("saliency", "semantics", "interest", "history", "centre")},
+        **{f"policy.weights.{cue}": 0 for cue in ("saliency", "semantics", "interest", "history", "centre", *AIMED)},
     },
 }
 
@@ -92,11 +95,18 @@ def cross_fitted(data: Path, people: Corpus, start: Model) -> list[RecordedClip]
     return dataset
 
 
+def with_likeliest_odds(dataset: list[RecordedClip], start: Model) -> Model:
+    """The odds of aimed saccades, from a likelihood fit. The map is free in it, so that they do not mend the map."""
+    fitted = leaves(fit_model(dataset, start, "prediction", 0, Effort(matching_rounds=0)).settings["policy"], "policy.")
+    return start.changed({key: value for key, value in fitted.items() if set(key.split(".")[2:3]) & set(AIMED)})
+
+
 def refit(name: str, data: Path) -> None:
     started_s, people = time.process_time(), without_test(read_corpus(data / "hevc33"))
     start = observer.load_model(**VIEWERS[name])
     dataset = cross_fitted(data, people, start) if name == "default" else dataset_of(people, start)
     objective, effort, fixed = RECIPES[name]
+    start = with_likeliest_odds(dataset, start) if name == "default" else start
     model = fit_model(dataset, start, objective, 0, effort, fixed)
     print(score(dataset, model).headline())
     ship(name, model)

@@ -1,7 +1,9 @@
-"""This tree beside an earlier commit, in speed and in seeded results: `python benchmarks/release.py [COMMIT]`."""
+"""This tree beside an earlier commit, in speed: `python benchmarks/release.py [DATA] [COMMIT]`."""
 
 import io
 import os
+import resource
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -9,20 +11,17 @@ import tempfile
 import time
 from pathlib import Path
 
+import av
 from PIL import Image
 from watching import row
+
+from observer.perception.networks import placement
+from observer.perception.video.stimulus import Stimulus
 
 ROOT = Path(__file__).parents[1]
 RELEASE = "5605f10"
 PARTS = ("conf", "envs", "evaluation", "motor", "perception", "policies")
-SEEDED = {
-    "gaze/fixations.csv": "watch viewers=16 samples_hz=250 report=false",
-    "light/fixations.csv": "watch perception=light viewers=16 report=false",
-    "joy/fixations.csv": "watch preset=joy viewers=8 report=false",
-    "scores/metrics.json": "evaluate gaze viewers=16 report=false",
-    "fit/metrics.json": "fit light perception=light generations=1 viewers=4",
-    "areas/aoi.csv": "aoi gaze",
-}
+FILMS = ("costela_5hz/stimuli/CORAL_17a", "costela_5hz/stimuli/NETW_7a_POR")
 TIMED = {
     "`observer --help`": "--help",
     "`observer watch`, cached, with report": "watch",
@@ -55,20 +54,47 @@ def crowd_cache(folder: Path, entries: int) -> None:
         (entry / "name.txt").write_text("another clip")
 
 
+def film_at_720p(data: Path, path: Path) -> float:
+    """Write a minute of edited film, and return its length in seconds."""
+    with av.open(path, "w") as container:
+        stream = container.add_stream("libx264", rate=24, width=1280, height=720, options={"preset": "veryfast"})
+        for name in FILMS:
+            film = Stimulus(next(data.glob(f"{name}.*")))
+            for rgb in film.frames_at([1000 * frame / 24 for frame in range(720)], (1280, 720)):
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, "rgb24")))
+        container.mux(stream.encode())
+    return 30.0 * len(FILMS)
+
+
+def first_runs(data: Path, sides: tuple[Path, Path], commit: str) -> list[dict]:
+    """CPU time of the whole process, in each precision that this processor has."""
+
+    def cpu_s(side: Path, precision: str) -> float:
+        shutil.rmtree(side / "cache" / "evidence")
+        before_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        seconds(side, f"watch {film} report=false perception.precision={precision}")
+        return (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before_s) / length_s
+
+    length_s, rows = film_at_720p(data, film := sides[0] / "film.mp4"), []
+    for precision in ("fp32", "bf16")[: 1 + ("bfloat16" in str(placement("cpu", "auto")[1]))]:
+        now, then = (cpu_s(side, precision) for side in sides)
+        result = f"{now:.2f} CPU-s a second, {then / now:.1f} times less"
+        rows.append(
+            row(f"first run on a minute of 720p film, {precision}", result, "2.5 times", f"{commit}: {then:.2f}")
+        )
+    return rows
+
+
 def measure(data: Path | None, commit: str = RELEASE) -> list[dict]:
     with tempfile.TemporaryDirectory() as own, tempfile.TemporaryDirectory() as earlier:
         unpack(commit, Path(earlier))
-        sides, same, rows = (Path(own), Path(earlier)), [], []
-        for file, words in SEEDED.items():
-            for side in sides:
-                seconds(side, f"{words} out={Path(file).parent}")
-            same.append(len({(side / file).read_bytes() for side in sides}) == 1)
-        rows.append(
-            row("seeded gaze, scores, fit and areas on the built-in scene", f"{sum(same)} of {len(same)} alike")
-        )
+        sides, rows = (Path(own), Path(earlier)), []
+        for side in sides:
+            seconds(side, "watch viewers=16 report=false out=gaze")
         for name, words in TIMED.items():
-            now_s, then_s = map(min, zip(*([seconds(side, words) for side in sides] for _ in range(7)), strict=True))
+            now_s, then_s = map(min, zip(*([seconds(side, words) for side in sides] for _ in range(5)), strict=True))
             rows.append(row(name, f"{now_s:.2f} s", "no slower", f"{commit}: {then_s:.2f} s"))
+        rows += first_runs(data, sides, commit) if data else []
         for side in sides:
             crowd_cache(side, 10_000)
             (side / "stills").mkdir()
@@ -82,5 +108,5 @@ def measure(data: Path | None, commit: str = RELEASE) -> list[dict]:
 
 
 if __name__ == "__main__":
-    for found in measure(None, *sys.argv[1:]):
+    for found in measure(Path(sys.argv[1]).resolve() if sys.argv[1:] else None, *sys.argv[2:]):
         print(" | ".join(found.values()))

@@ -73,7 +73,7 @@ def first_run(path: Path) -> list[dict]:
     rows, clip, kept = [], clip_of(path), os.environ.get("OBSERVER_CACHE", "")
     for name, settings in {
         "": {},
-        ", `perception.keyframe_ms=1000`": {"perception.keyframe_ms": 1000},
+        ", with a prompt": {"prompts": "a cup"},
         ", `perception=light`": {"perception": "light"},
     }.items():
         with tempfile.TemporaryDirectory() as os.environ["OBSERVER_CACHE"]:
@@ -85,7 +85,7 @@ def first_run(path: Path) -> list[dict]:
             row(
                 f"first run on 720p{name}, model loading aside",
                 f"{share:.2f} of the clip's length",
-                "" if name else "0.5, with bf16",
+                "" if name else "0.25",
             )
         )
     os.environ["OBSERVER_CACHE"] = kept

@@ -6,4 +6,4 @@ defaults:
   - perception: default
   - preset: default
 
-gate: {steepness: 1.0, luck_ms: 1000}
+gate: {steepness: 1.0, luck_ms: 1000, window_deg: null, mask_deg: 0}

@@ -12,7 +12,7 @@ class RetinalFrames:
 
     def __init__(self, evidence: Evidence) -> None:
         self.stimulus, self.size_deg = evidence.stimulus, evidence.geometry.size_deg
-        self.blurred = evidence.perception.route != "full"
+        self.gate = None if evidence.perception.route == "full" else evidence.perception.gate
         self.held_bytes = HELD_BYTES
         self._frames: dict[tuple[int, int], Frames] = {}
 
@@ -28,7 +28,8 @@ class RetinalFrames:
         seen = {}
         for viewer in np.argsort(ticks):  # the decoder runs forwards
             frame = self._frames[size_px].at(ticks[viewer])
-            frame = foveate(frame, gaze_deg[viewer] * px_per_deg, px_per_deg) if self.blurred else frame.copy()
+            frame = foveate(frame, gaze_deg[viewer] * px_per_deg, px_per_deg) if self.gate else frame.copy()
+            frame = self.gate.masked(frame, gaze_deg[viewer], self.size_deg) if self.gate else frame
             fits = (width, height) == size_px
             seen[viewer] = frame if fits else cv2.resize(frame, size_px, interpolation=cv2.INTER_AREA)
         return seen[0][None] if len(seen) == 1 else np.stack([seen[viewer] for viewer in range(len(seen))])

@@ -6,18 +6,17 @@ from functools import partial
 
 import numpy as np
 
+from observer.envs.moving import flow_of
 from observer.envs.retinal import RetinalFrames
 from observer.motor.draws import Viewers
-from observer.motor.eyes import Eyes, Motor
-from observer.motor.pursuit import Flow
+from observer.motor.eyes import EYE_TO_BRAIN_MS, Eyes, Motor
 from observer.motor.state import EyeState
 from observer.perception.evidence import Evidence
-from observer.perception.geometry import TICK_MS
+from observer.perception.fovea import on_text
 from observer.perception.literal import LiteralRoute
 from observer.perception.percept import Percept
 from observer.perception.window import Window
 
-EYE_TO_BRAIN_MS = 60.0
 BATCH = 128  # viewers whose maps fit the processor's cache together
 
 
@@ -28,7 +27,6 @@ class Viewing:
         self.evidence, self.viewers = evidence, viewers
         self.duration_ms = evidence.stimulus.duration_ms
         self.eyes = Eyes(motor, viewers, evidence.geometry.size_deg, self.duration_ms)
-        self._looked_ms = np.zeros(len(viewers))  # the time of the evidence last chosen from
         self.retinal = RetinalFrames(evidence)
         self._literal = LiteralRoute(evidence) if evidence.perception.route == "image" else None
 
@@ -55,41 +53,41 @@ class Viewing:
 
     def reset(self, rows: np.ndarray) -> np.ndarray:
         """Run to the first point of choice. Returns the foveations of any viewers for whom the clip ends first."""
-        self.eyes.open(rows)
-        self._looked_ms[rows] = 0
-        return self._foveate(rows, self.window(rows))
+        window = self.evidence.window(0)
+        self.eyes.open(rows, window.picture[0])
+        return self._foveate(rows, window)
 
     def perceive(self, rows: np.ndarray) -> tuple[Percept, EyeState]:
         """What the viewers have to choose from. Asking changes nothing."""
         window = self.window(rows)
         index = window.index(self.time_ms[rows] - EYE_TO_BRAIN_MS)
-        eye = self.eyes.state(rows, window.last_cut_ms[index])
+        eye = self.eyes.state(rows, window.last_cut_ms[index], window.filled[index])
         frames = partial(self.retinal, index + window.first_tick, eye.gaze_deg)
         if self._literal is None:
             return replace(self._see(window, index, rows, maps=True), frames=frames), eye
         percept = self._literal.perceive(window, index, eye.time_ms, eye.gaze_deg, lambda tracks: 0 * tracks)
-        return replace(percept, features=self._see(window, index, rows, maps=False).features, frames=frames), eye
+        cached = self._see(window, index, rows, maps=False)
+        return replace(percept, features=cached.features, shown_ms=cached.shown_ms, frames=frames), eye
 
     def step(self, rows: np.ndarray, targets_deg: np.ndarray) -> np.ndarray:
         """Look at the targets, up to the next point of choice. Returns the FOVEATION records that this completes."""
         if np.shape(targets_deg) != (len(rows), 2) or not np.isfinite(targets_deg).all():
             raise ValueError(f"targets must be finite (x, y) pairs, one for each of {len(rows)} viewers")
         window = self.window(rows)
-        self._looked_ms[rows] = self.time_ms[rows] - EYE_TO_BRAIN_MS
-        ended = self.eyes.saccade(rows, np.minimum(np.maximum(targets_deg, 0), window.size_deg), _flow(window))
+        ended = self.eyes.saccade(rows, np.minimum(np.maximum(targets_deg, 0), window.size_deg), flow_of(window))
         last = self._foveate(rows[self.time_ms[rows] < self.duration_ms], window)
         return np.concatenate([ended, last]) if len(last) else ended
 
     def force(self, rows: np.ndarray, places_deg: np.ndarray, onset_ms: np.ndarray, steps: np.ndarray) -> None:
         """Put the eyes where somebody else's landed, in place of `reset` (step 0) or a `step`."""
-        self._looked_ms[rows] = (self.time_ms[rows] - EYE_TO_BRAIN_MS) * (steps > 0)
         self.eyes.force(rows, places_deg, onset_ms, steps)
 
     def landing_features(self, rows: np.ndarray, window: Window) -> dict[str, np.ndarray]:
         """What sets the clock's pace as the eye lands: its own state, and what the fovea finds."""
         index = window.index(self.time_ms[rows])
-        own = self.eyes.pace_features(rows, window.last_cut_ms[index])
-        return own | self._see(window, index, rows, maps=False).features
+        own = self.eyes.pace_features(rows, window.last_cut_ms[index], window.filled[index])
+        seen = self._see(window, index, rows, maps=False)
+        return own | seen.features | {"text": on_text(seen.things, self.eyes.read("gaze_deg")[rows])}
 
     def close(self) -> None:
         """Stop the decoders behind the retinal frames."""
@@ -99,8 +97,8 @@ class Viewing:
             self._literal.keyframes.close()
 
     def _foveate(self, rows: np.ndarray, window: Window) -> np.ndarray:
-        next_cut_ms = window.next_cut_ms[np.maximum(window.index(self._looked_ms[rows]), 0)]
-        self.eyes.foveate(rows, self.landing_features(rows, window), _flow(window), next_cut_ms)
+        next_cut_ms = window.next_cut_ms[np.maximum(self._looked_index(window, rows), 0)]
+        self.eyes.foveate(rows, self.landing_features(rows, window), flow_of(window), next_cut_ms)
         return self.eyes.foveation(rows[self.time_ms[rows] >= self.duration_ms])
 
     def _see(self, window: Window, index: np.ndarray, rows: np.ndarray, maps: bool) -> Percept:
@@ -110,8 +108,7 @@ class Viewing:
         def noise(tracks: np.ndarray) -> np.ndarray:
             return self.viewers.lasting("gate", rows, tracks, periods)
 
-        return window.perceive(index, time_ms, gaze_deg, window.index(self._looked_ms[rows]), noise, maps)
+        return window.perceive(index, time_ms, gaze_deg, self._looked_index(window, rows), noise, maps)
 
-
-def _flow(window: Window) -> Flow:
-    return Flow(window.velocity_deg_s, TICK_MS, window.first_tick)
+    def _looked_index(self, window: Window, rows: np.ndarray) -> np.ndarray:
+        return window.index(self.eyes.read("looked_ms")[rows])

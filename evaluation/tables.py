@@ -23,7 +23,7 @@ from observer.evaluation.delimited import (
     head_lines,
 )
 
-NAME_COLUMNS = ("stimulus", "viewer", "group", "split", "file", "sha256")
+NAME_COLUMNS = ("stimulus", "viewer", "group", "split", "file", "sha256", "prompts")
 FORMULA = re.compile(r"'*\s*[=+\-@]")
 ROWS_PER_WRITE = 2**14
 

@@ -1,7 +1,8 @@
 """One density for the next landing place, which is both sampled and scored.
 
 A cell is chosen by priority times prior, then a spot in it by the prior alone, so small saccades are not tied to the
-grid. A small share of saccades goes anywhere, and all land with scatter.
+grid. Programmes that aim at one place compete with that map. A small share of saccades goes anywhere, and all land
+with scatter.
 """
 
 import math
@@ -12,6 +13,7 @@ from numba import njit
 
 from observer.motor.kinematics import Kinematics, reflect
 from observer.motor.prior import headings, log_prior, unpack
+from observer.motor.programmes import PROGRAMME, cell_masses, densities, draw_programmes
 from observer.motor.state import EyeState
 
 UNIFORM_SHARE = 0.003
@@ -32,10 +34,14 @@ class Aim:
         priority: (viewers, rows, columns) log weights in float32. The array is overwritten.
         coefficients: (viewers, COEFFICIENTS) from `motor.prior.coefficients`; zeros give no prior.
         eye: the same viewers' state.
+        programmes: (viewers, k) PROGRAMME records, if any saccades are aimed at one place.
     """
 
-    def __init__(self, priority: np.ndarray, coefficients: np.ndarray, eye: EyeState) -> None:
+    def __init__(
+        self, priority: np.ndarray, coefficients: np.ndarray, eye: EyeState, programmes: np.ndarray | None = None
+    ) -> None:
         self.eye = eye
+        self.programmes = np.zeros((len(priority), 0), PROGRAMME) if programmes is None else programmes
         self._cell_deg = (eye.size_deg / priority.shape[:0:-1]).astype(np.float32)
         self._where = (eye.gaze_deg.astype(np.float32), headings(eye), coefficients, self._cell_deg)
         _add_prior(priority, *self._where)
@@ -46,16 +52,31 @@ class Aim:
 
     def probabilities(self) -> np.ndarray:
         """The probability that each cell is aimed at, as (viewers, rows, columns)."""
+        masses = cell_masses(self.programmes, self.weights.shape[1:], self.eye.size_deg)
+        return (self.map_probabilities() + masses) / self._total_odds()[..., None]
+
+    def map_probabilities(self) -> np.ndarray:
+        """The same, given that no programme is chosen."""
         cells = self.weights / self._row_sums.sum(1)[:, None, None]
         return (1 - UNIFORM_SHARE) * cells + UNIFORM_SHARE / self.weights[0].size
 
     def sample(self, uniforms: np.ndarray) -> np.ndarray:
         """Targets (viewers, 2) in degrees, from (viewers, DRAWS) uniform numbers."""
-        return _sample(self.weights, self._row_sums, *self._where, uniforms)
+        return self.choose(uniforms)[0]
+
+    def choose(self, uniforms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As `sample`, with the index of each viewer's programme, or -1 where the map chose."""
+        chosen, aimed_deg, uniforms = draw_programmes(self.programmes, uniforms, self.eye.size_deg)
+        mapped_deg = _sample(self.weights, self._row_sums, *self._where, uniforms)
+        return np.where(chosen[:, None] < 0, mapped_deg, aimed_deg), chosen
 
     def target_density(self, places_deg: np.ndarray) -> np.ndarray:
         """The target's density per square degree, at (viewers, m, 2) places on the picture."""
-        return _density(self.weights, self._row_sums, *self._where, places_deg)
+        mapped = _density(self.weights, self._row_sums, *self._where, places_deg)
+        return (mapped + densities(self.programmes, places_deg, self.eye.size_deg)) / self._total_odds()
+
+    def _total_odds(self) -> np.ndarray:
+        return 1 + self.programmes["odds"].sum(1, float, keepdims=True)
 
     def landing_density(self, places_deg: np.ndarray, kinematics: Kinematics, nodes: int = 7) -> np.ndarray:
         """The landing's density per square degree at (viewers, 2) places: the target's, blurred by the scatter."""

@@ -103,6 +103,10 @@ class Clock:
         """Run until a labile stage ends, and return when. Reaching `jolt_ms` (a cut) completes the timer at once."""
         return _wait_for_choice(self.state, rows, np.full(len(rows), math.inf) if jolt_ms is None else jolt_ms)
 
+    def interrupt(self, rows: np.ndarray, choice_ms: np.ndarray, reaction_ms: float) -> None:
+        """Bring the last choice forward to `choice_ms`. Its cause, `reaction_ms` earlier, restarts the timer."""
+        _interrupt(self.state, rows, choice_ms, reaction_ms)
+
 
 @njit(cache=True)
 def _advance(clock: np.void, until_ms: float, stop_when_ready: bool) -> bool:
@@ -146,6 +150,16 @@ def _wait_for_choice(clocks: np.ndarray, rows: np.ndarray, jolt_ms: np.ndarray) 
         clock["saccades"] += 1
         choice_ms[index] = clock["now_ms"]
     return choice_ms
+
+
+@njit(cache=True)
+def _interrupt(clocks: np.ndarray, rows: np.ndarray, choice_ms: np.ndarray, reaction_ms: float) -> None:
+    for index, row in enumerate(rows):
+        clock = clocks[row]
+        # Later draws must not depend on how many cycles the abandoned wait would have taken.
+        clock["now_ms"], clock["cycles"] = choice_ms[index], clock["saccades"] << 24
+        cycle = erlang(mix(mix(clock["key"], TIMER), clock["cycles"]), clock["timer_steps"])
+        clock["timer_left"] = max(cycle - reaction_ms / clock["timer_ms"], 0.0)
 
 
 @njit(cache=True)

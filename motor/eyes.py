@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Annotated
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from observer.motor.crisp import Crisp
 from observer.motor.draws import Viewers
@@ -18,8 +19,11 @@ from observer.support.schema import Setting, validated
 
 EYE = np.dtype(
     [
+        ("key", "u8"),
         ("step", "i8"),
         ("time_ms", "f8"),
+        ("looked_ms", "f8"),  # the time of the evidence that was last chosen from
+        ("track", "f8"),  # the thing being pursued, or -1
         ("onset_ms", "f8"),
         ("previous_ms", "f8"),  # the last foveation's duration
         ("pursuit_gain", "f8"),
@@ -40,6 +44,8 @@ FOVEATION = np.dtype(
         ("end_deg", "f8", 2),
     ]
 )
+EYE_TO_BRAIN_MS = 60.0
+WHOLE_FRAME = (0.5, 0.5, 1.0, 1.0)
 STILL = Flow(np.zeros((1, 1, 1, 2), np.float32))
 
 
@@ -57,6 +63,9 @@ class Timing:
     slowing: Annotated[float, Setting("stretches the timer alone, at a difficulty of 1", 0, 5, fitted=True)] = 0.0
     cancelling: Annotated[float, Setting("the chance that a difficulty of 1 cancels a programme", 0, LARGEST)] = 0.0
     jolted_by_cuts: Annotated[bool, Setting("a cut completes the timer at once")] = True
+    interrupted: Annotated[bool, Setting("an onset, or a pursued thing getting away, calls for a saccade")] = True
+    # de Brouwer et al. (2002)
+    reflex_ms: Annotated[float, Setting("from the evidence of such an event to that saccade", 100, LARGEST)] = 125.0
 
 
 @validated
@@ -85,13 +94,14 @@ class Eyes:
         self.clock = motor.clock.start(viewers)
         self._rules = Rules({"tempo": motor.timing.tempo, "pursuit_gain": motor.pursuit.grip})
 
-    def open(self, rows: np.ndarray) -> None:
-        """Put the eyes near the centre at time zero. `foveate` comes next."""
+    def open(self, rows: np.ndarray, picture: ArrayLike = WHOLE_FRAME) -> None:
+        """Put the eyes near the centre of a box, given in shares of the frame, at time zero. `foveate` comes next."""
         self._own_tempo = self.viewers.trait("tempo", self.motor.timing.spread)
         self.clock.restart(rows)
         self._eyes[rows] = 0
+        self._eyes["key"][rows], (centre, sides) = self.viewers.keys[rows], np.reshape(picture, (2, 2))
         offsets = self.motor.start_spread * self.viewers.normal("start", rows, 0 * rows, 2)
-        self._land(rows, reflect(self.size_deg * (0.5 + offsets), self.size_deg), np.zeros(len(rows)))
+        self._land(rows, reflect(self.size_deg * (centre + sides * offsets), self.size_deg), np.zeros(len(rows)))
 
     def read(self, name: str) -> np.ndarray:
         """One of EYE's fields for every viewer, read-only: nothing but these methods moves the eyes."""
@@ -99,13 +109,14 @@ class Eyes:
         values.flags.writeable = False
         return values
 
-    def state(self, rows: np.ndarray, last_cut_ms: np.ndarray | float = 0.0) -> EyeState:
+    def state(
+        self, rows: np.ndarray, last_cut_ms: np.ndarray | float = 0.0, filled: np.ndarray | float = 1.0
+    ) -> EyeState:
         eyes = self._eyes[rows]
         now_ms = eyes["time_ms"]
         elapsed_ms, since_cut_ms = now_ms - eyes["onset_ms"], now_ms - last_cut_ms
-        return EyeState(
-            rows, eyes["step"], now_ms, eyes["gaze_deg"], eyes["saccade_deg"], elapsed_ms, since_cut_ms, self.size_deg
-        )
+        places_deg = eyes["gaze_deg"], eyes["saccade_deg"]
+        return EyeState(rows, eyes["step"], now_ms, *places_deg, elapsed_ms, since_cut_ms, self.size_deg, filled)
 
     def foveation(self, rows: np.ndarray) -> np.ndarray:
         """The current foveations so far, as FOVEATION records."""
@@ -119,6 +130,7 @@ class Eyes:
     def saccade(self, rows: np.ndarray, targets_deg: np.ndarray, flow: Flow = STILL) -> np.ndarray:
         """Wait out the non-labile stage, then jump. Returns the foveations that this ends."""
         motor, eyes = self.motor, self._eyes[rows]
+        self._eyes["looked_ms"][rows] = eyes["time_ms"] - EYE_TO_BRAIN_MS
         planned_deg = targets_deg - eyes["gaze_deg"]
         delay_ms = motor.return_delay(eyes["saccade_deg"], planned_deg)
         self._follow(rows, eyes["time_ms"] + self.clock.non_labile_ms(rows) + delay_ms, flow)
@@ -137,11 +149,12 @@ class Eyes:
     def _land(self, rows: np.ndarray, places_deg: np.ndarray, time_ms: np.ndarray) -> None:
         self._eyes["gaze_deg"][rows] = self._eyes["start_deg"][rows] = places_deg
         self._eyes["time_ms"][rows] = self._eyes["onset_ms"][rows] = time_ms
-        self._eyes["integral"][rows] = 0
+        self._eyes["integral"][rows], self._eyes["track"][rows] = 0, -1
 
     def force(self, rows: np.ndarray, places_deg: np.ndarray, onset_ms: np.ndarray, steps: np.ndarray) -> None:
         """Land where somebody else's eyes did, in place of `open` (step 0) or `saccade`."""
         self._eyes["saccade_deg"][rows] = (places_deg - self._eyes["gaze_deg"][rows]) * (steps > 0)[:, None]
+        self._eyes["looked_ms"][rows] = (self._eyes["time_ms"][rows] - EYE_TO_BRAIN_MS) * (steps > 0)
         self._eyes["step"][rows] = steps
         self._land(rows, places_deg, onset_ms)
 
@@ -150,9 +163,11 @@ class Eyes:
         self._eyes["previous_ms"][rows] = duration_ms
         self._eyes["time_ms"][rows] += np.maximum(duration_ms - early_ms, 0)
 
-    def pace_features(self, rows: np.ndarray, last_cut_ms: np.ndarray | float = 0.0) -> dict[str, np.ndarray]:
+    def pace_features(
+        self, rows: np.ndarray, last_cut_ms: np.ndarray | float = 0.0, filled: np.ndarray | float = 1.0
+    ) -> dict[str, np.ndarray]:
         """The state at a landing. Here `duration` is that of the foveation before."""
-        state = self.state(rows, last_cut_ms)
+        state = self.state(rows, last_cut_ms, filled)
         previous = np.where(state.step > 0, duration_scale(self._eyes["previous_ms"][rows]), 0)
         small = np.exp(-state.amplitude_deg) * (state.step > 0)
         return state.features | {"duration": previous, "small": small}
@@ -180,7 +195,11 @@ class Eyes:
         tempo = np.exp(np.minimum(np.maximum(log_tempo + self._own_tempo[rows] + noise, -2.5), 2.5))
         self.clock.set_pace(rows, tempo, np.exp(timing.slowing * features["difficulty"]))
         self.clock.cancel(rows, timing.cancelling * features["difficulty"])
-        self._follow(rows, self.clock.wait_for_choice(rows, next_cut_ms if timing.jolted_by_cuts else None), flow)
+        choice_ms = self.clock.wait_for_choice(rows, next_cut_ms if timing.jolted_by_cuts else None)
+        reaction_ms = max(timing.reflex_ms - self.motor.clock.non_labile_ms, EYE_TO_BRAIN_MS)
+        if len(early := rows[self._follow(rows, choice_ms, flow, reaction_ms if timing.interrupted else np.inf)]):
+            self.clock.interrupt(early, self._eyes["time_ms"][early], reaction_ms)
 
-    def _follow(self, rows: np.ndarray, until_ms: np.ndarray, flow: Flow) -> None:
-        self.motor.pursuit.follow(self._eyes, rows, np.minimum(until_ms, self.end_ms), flow, self.size_deg)
+    def _follow(self, rows: np.ndarray, until_ms: np.ndarray, flow: Flow, reaction_ms: float = np.inf) -> np.ndarray:
+        until_ms = np.minimum(until_ms, self.end_ms)
+        return self.motor.pursuit.follow(self._eyes, rows, until_ms, flow, self.size_deg, reaction_ms)

@@ -43,6 +43,9 @@ class IndependentClock:
     def run_until(self, rows: np.ndarray, until_ms: np.ndarray) -> None:
         self.now_ms[rows] = until_ms
 
+    def interrupt(self, rows: np.ndarray, choice_ms: np.ndarray, reaction_ms: float) -> None:
+        self.now_ms[rows] = choice_ms
+
     def wait_for_choice(self, rows: np.ndarray, jolt_ms: np.ndarray | None = None) -> np.ndarray:
         draws = self.viewers.normal("duration", rows, self.saccades[rows])[:, 0]
         durations_ms = self.settings.median_ms * np.exp(self.settings.log_sd * draws)

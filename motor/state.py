@@ -1,6 +1,5 @@
 """What the eye knows of itself at a point of choice, and linear rules on that state."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,7 +42,8 @@ class EyeState:
     saccade_deg: np.ndarray  # the one that led here; zero before the first
     elapsed_ms: np.ndarray  # of the current foveation
     since_cut_ms: np.ndarray  # or since the stimulus began
-    size_deg: np.ndarray  # (2,) of the picture
+    size_deg: np.ndarray  # (2,) of the frame
+    filled: np.ndarray | float = 1.0  # the share of the frame that the picture takes, within any bars
 
     @cached_property
     def amplitude_deg(self) -> np.ndarray:
@@ -52,7 +52,8 @@ class EyeState:
     @cached_property
     def features(self) -> dict[str, np.ndarray]:
         """The state's features by name. Each is about 0 in a typical state, and varies by about 1."""
-        constant, side_deg = np.ones(len(self.rows)), math.sqrt(self.size_deg[0] * self.size_deg[1])
+        constant = np.ones(len(self.rows))
+        side_deg = np.sqrt(self.size_deg[0] * self.size_deg[1] * self.filled * constant)
         return {
             "constant": constant,
             "amplitude": 4 * amplitude_scale(self.amplitude_deg) * (self.step > 0),
@@ -61,7 +62,7 @@ class EyeState:
             "onset": np.exp(-self.since_cut_ms / ORIENTING_MS),
             "settled": -np.expm1(-self.since_cut_ms / SETTLING_MS),
             "edited": np.exp(-self.since_cut_ms / EDITED_MS) * (self.since_cut_ms < self.time_ms),
-            "picture": constant * min(max(math.log2(side_deg / TYPICAL_PICTURE_DEG), -2), 1),
+            "picture": np.minimum(np.maximum(np.log2(side_deg / TYPICAL_PICTURE_DEG), -2), 1),
         }
 
 

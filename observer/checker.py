@@ -13,6 +13,7 @@ from observer.config.models import Model, load_model
 from observer.motor.aiming import Aim
 from observer.motor.draws import Viewers
 from observer.motor.eyes import Motor
+from observer.motor.programmes import PROGRAMME
 from observer.motor.state import EyeState
 from observer.perception.percept import Percept
 from observer.policies.history import History
@@ -108,10 +109,23 @@ class _WatchfulCue:
         with _untouched(percept, eye, history=history.visits):
             made = self.cue(percept, eye, history)
         for values in made.values() if isinstance(made, dict) else [made]:
+            if getattr(values, "dtype", None) == PROGRAMME:
+                _check_programmes(values, len(eye.rows))
+                self.varied |= bool(values["odds"].any())
+                continue
             if values is None or not np.isfinite(values).all():
                 raise ValueError("a cue must return finite log weights: add a background before taking a logarithm")
             self.varied |= bool(np.ptp(values, axis=tuple(range(np.ndim(values)))[-2:]).any())
         return made
+
+
+def _check_programmes(programmes: np.ndarray, viewers: int) -> None:
+    if programmes.ndim != 2 or len(programmes) != viewers:
+        raise ValueError(f"programmes must have the shape ({viewers}, k), not {programmes.shape}")
+    if not all(np.isfinite(programmes[name]).all() for name in ("odds", "place_deg", "spread_deg")):
+        raise ValueError("a programme's odds, place and spread must be finite")
+    if (programmes["odds"] < 0).any() or (programmes["spread_deg"][programmes["odds"] > 0] <= 0).any():
+        raise ValueError("a programme's odds must not be negative, and its spread must be above 0")
 
 
 @contextmanager

@@ -76,6 +76,8 @@ def task_of(
         names: Any = stimulus
         chosen = (without_test(whole) if split is None and stimulus is None else whole).select(split, names, where)
         clips, reward = _rewarded(chosen, model, reward)
+    if len({len(model.prompted(clip.prompts).perception.extractor.prompts) for clip in clips}) > 1:
+        raise ValueError("observations have a column for each prompt, so every clip must have as many; give prompts=")
     if frame is True:
         sizes = {(clip.geometry.width_px, clip.geometry.height_px) for clip in clips}
         frame = sizes.pop() if len(sizes) == 1 else MIXED_FRAME_PX

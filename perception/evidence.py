@@ -9,16 +9,16 @@ import numpy as np
 
 from observer.perception.cache.entries import CHUNK_TICKS, Arrays, Entry
 from observer.perception.features.extractor import LAYER, Extractor
-from observer.perception.features.scan import grid_of, tick_count
 from observer.perception.flow import shrink
 from observer.perception.gate import Gate
 from observer.perception.geometry import TICK_MS, Geometry
 from observer.perception.maps import MapSource
 from observer.perception.retina import LEARNED_CYCLES
+from observer.perception.scanning.scanner import grid_of, tick_count
 from observer.perception.video.stimulus import Stimulus
 from observer.perception.window import Window
 
-EVIDENCE_VERSION = 6  # raise it whenever extraction changes
+EVIDENCE_VERSION = 8  # raise it whenever extraction changes
 WINDOW_MS = CHUNK_TICKS * TICK_MS
 ROUTES = ("gated", "full", "image")
 

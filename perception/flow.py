@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
-FOLLOWED_CELLS = 2.5  # about a degree
-FAINTEST_MOTION = 0.002  # of the picture in a tick; slower is the flow's own noise
+FAINTEST_EDGE = 1.0  # grey levels a pixel, in the mean over a cell; a plainer cell has no flow to measure
+STEADY_PX = 0.1  # in a tick; less is the error of the fit
+LEAST_TEXTURE = 0.08  # of the cells; with fewer, what moves is a thing and not the camera
 
 
 @dataclass(frozen=True)
@@ -28,33 +30,41 @@ class Motion:
         return cls(still, still, still, np.zeros(picture[:2], np.float32), cut=cut)
 
 
-def followed(motion: Motion) -> np.ndarray:
-    """The velocity that pursuit would have in each cell: that of whatever nearby moves most against the scene.
-
-    People pursue a thing that they look at or beside, while the flow at one point is often its background's.
-    """
-    own = motion.arriving - motion.camera
-    weight = ((own**2).sum(-1) / FAINTEST_MOTION**2 + 1)[..., None] ** 1.5
-    window = (2 * int(2 * FOLLOWED_CELLS) + 1,) * 2
-    pooled = cv2.GaussianBlur(np.dstack([motion.arriving * weight, weight]), window, FOLLOWED_CELLS)
-    return pooled[..., :2] / pooled[..., 2:]
-
-
-def foreseen(motion: Motion, ticks: float) -> np.ndarray:
+def foreseen(arriving: np.ndarray, camera: np.ndarray, ticks: float) -> np.ndarray:
     """Where to read a map to get it as it will be some ticks on. Of things bound for one cell, the fastest wins."""
-    rows, columns = motion.arriving.shape[:2]
-    cells, steps = cell_centres(rows, columns), (ticks * motion.arriving).reshape(-1, 2)
+    rows, columns = arriving.shape[:2]
+    cells, steps = cell_centres(rows, columns), (ticks * arriving).reshape(-1, 2)
     x, y = np.clip((cells.reshape(-1, 2) + steps) * (columns, rows), 0, (columns - 1, rows - 1)).astype(int).T
-    order = np.argsort(((motion.arriving - motion.camera) ** 2).sum(-1), axis=None, kind="stable")
-    ranks = np.argsort(order)
-    front = ranks.copy()
-    np.maximum.at(front, y * columns + x, ranks)
+    order = np.argsort(((arriving - camera) ** 2).sum(-1), axis=None, kind="stable")
+    front = np.empty_like(order)
+    front[order] = np.arange(len(order))
+    np.maximum.at(front, y * columns + x, front.copy())
     return cells - steps[order[front]].reshape(cells.shape)
 
 
+def leaving_of(arriving: np.ndarray, camera: np.ndarray) -> np.ndarray:
+    """The same motion, read from the cells where it started."""
+    return foreseen(arriving, camera, -1) - cell_centres(*arriving.shape[:2])
+
+
+def steadied(before: np.ndarray, now: np.ndarray, camera: np.ndarray) -> np.ndarray:
+    """An earlier picture, moved with the camera. What the camera has just revealed is taken from `now`."""
+    if not camera.any():
+        return before
+    corners, size_px = (np.array([0, 0, -1]), np.array([0, -1, 0])), np.array(now.shape[1::-1], np.float32)
+    places = cell_centres(*camera.shape[:2])[corners]
+    affine = cv2.getAffineTransform(places * size_px - 0.5, (places - camera[corners]) * size_px - 0.5)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(before, affine, now.shape[1::-1], now.copy(), flags, cv2.BORDER_TRANSPARENT)
+
+
+@lru_cache(maxsize=32)
 def cell_centres(rows: int, columns: int) -> np.ndarray:
     """(rows, columns, 2) of x and y, in shares of the picture."""
-    return np.stack(np.meshgrid((np.arange(columns) + 0.5) / columns, (np.arange(rows) + 0.5) / rows), -1, dtype="f4")
+    x, y = ((np.arange(cells) + 0.5) / cells for cells in (columns, rows))
+    centres = np.stack(np.meshgrid(x, y), -1, dtype="f4")
+    centres.flags.writeable = False
+    return centres
 
 
 def shrink(picture: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
@@ -65,7 +75,7 @@ def shrink(picture: np.ndarray, grid: tuple[int, ...]) -> np.ndarray:
 
 def sample(picture: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Bilinear values at (h, w, 2) places given in shares of the picture."""
-    pixels = (places * np.array(picture.shape[1::-1], np.float32) - 0.5).astype(np.float32)
+    pixels = cv2.transform(np.asarray(places, np.float32), np.c_[np.diag(picture.shape[1::-1]), [-0.5, -0.5]])
     return cv2.remap(picture, pixels, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
@@ -85,24 +95,17 @@ class DisFlow:
         steps = [pair for pair in pairwise(pictures) if not np.array_equal(*pair)]
         if not steps:
             return Motion.none(now.shape, grid)
-        size_px = np.array(now.shape[::-1], np.float32)
-        leaving = self._chained(steps, grid)
         arriving = -self._chained([pair[::-1] for pair in reversed(steps)], grid)
-        centres = cell_centres(*grid)
         half = now.shape[0] // 2, now.shape[1] // 2
-        origins = cell_centres(*half) - shrink(arriving, half)
-        likeness = _likeness(sample(shrink(before, half), origins), shrink(now, half))
-        affine, _ = cv2.estimateAffinePartial2D(
-            (centres * size_px - 0.5)[::2, ::2].reshape(-1, 2),
-            ((centres - arriving) * size_px - 0.5)[::2, ::2].reshape(-1, 2),
-            method=cv2.LMEDS,
-        )
-        affine = np.eye(2, 3) if affine is None else affine
-        camera = centres - (cv2.transform(centres * size_px - 0.5, affine) + 0.5) / size_px
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        # Where the camera reveals something new there is nothing to compare with, so it counts as unchanged.
-        steadied = cv2.warpAffine(before, affine, now.shape[::-1], now.copy(), flags, cv2.BORDER_TRANSPARENT)
-        return Motion(leaving, arriving, camera, (now.astype(np.float32) - steadied) / 255, likeness)
+        small = shrink(now, half)
+        likeness = _likeness(sample(shrink(before, half), cell_centres(*half) - shrink(arriving, half)), small)
+        textured = shrink(cv2.morphologyEx(small, cv2.MORPH_GRADIENT, None), grid) > 4 * FAINTEST_EDGE
+        camera = _camera(arriving, textured, np.array(now.shape[::-1], np.float32))
+        # The search spreads a thing's motion over any plain ground around it.
+        measured = cv2.dilate(textured.astype(np.uint8), None)[..., None] > 0
+        arriving = np.where(measured, arriving, camera)
+        change = (now.astype(np.float32) - steadied(before, now, camera)) / 255
+        return Motion(leaving_of(arriving, camera), arriving, camera, change, likeness)
 
     def _chained(self, steps: Sequence[tuple[np.ndarray, ...]], grid: tuple[int, int]) -> np.ndarray:
         """How far what starts in each cell goes, followed from one step into the next."""
@@ -111,6 +114,18 @@ class DisFlow:
         for first, second in steps:
             places = places + sample(self._search.calc(first, second, None), places) / size_px
         return shrink(places - start, grid)
+
+
+def _camera(arriving: np.ndarray, textured: np.ndarray, size_px: np.ndarray) -> np.ndarray:
+    """The similarity transform that most of the textured cells agree on, as a displacement of each cell."""
+    centres = cell_centres(*textured.shape) * size_px
+    if textured.mean() > LEAST_TEXTURE:
+        every = max(textured.sum() // 400, 1)
+        now, before = (places[textured][::every].copy() for places in (centres, centres - arriving * size_px))
+        if (affine := cv2.estimateAffinePartial2D(now, before, method=cv2.LMEDS)[0]) is not None:
+            shift_px = centres - cv2.transform(centres, affine)
+            return shift_px / size_px * np.float32(abs(shift_px).max() > STEADY_PX)
+    return np.zeros_like(arriving)
 
 
 def _likeness(first: np.ndarray, second: np.ndarray) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 from observer.perception.flow import shrink
+from observer.perception.percept import is_on_line
 
 MARGIN_DEG = 0.5
 NEAR_DEG = 5.5  # things count as near the fovea by a bell that ends here
@@ -31,6 +32,16 @@ def foveal_features(things: np.ndarray, *seen: np.ndarray) -> tuple[np.ndarray, 
     return foveated, dict(zip(FEATURES, table, strict=True))
 
 
+@njit(cache=True)
+def on_text(things: np.ndarray, gaze_deg: np.ndarray) -> np.ndarray:
+    """1 for each viewer whose gaze is on a line of text that it recognises, else 0."""
+    found = np.zeros(len(things))
+    for v in range(len(things)):
+        for thing in things[v]:
+            found[v] = max(found[v], is_on_line(thing, gaze_deg[v, 0], gaze_deg[v, 1]))
+    return found
+
+
 @njit(cache=True, error_model="numpy")
 def _features(
     things: np.ndarray,
@@ -39,6 +50,7 @@ def _features(
     surfaces: np.ndarray,
     velocity_deg_s: np.ndarray,
     scene_speed_deg_s: np.ndarray,
+    filled: np.ndarray,
     index: np.ndarray,
     looked_index: np.ndarray,
     cells: np.ndarray,
@@ -68,7 +80,7 @@ def _features(
         now, before = surfaces[index[v], :, row, column], surfaces[max(looked_index[v], 0), :, row, column]
         clutter, uncertainty = min(now[1] / 0.3, 1.0), 1 - min(score / SURE_SCORE, 1.0)
         change = min(abs(now[0] - before[0]) / 0.2, 1.0)
-        area_deg2, velocity = size_deg[0] * size_deg[1], velocity_deg_s[index[v], row, column]
+        area_deg2, velocity = size_deg[0] * size_deg[1] * filled[index[v]], velocity_deg_s[index[v], row, column]
         table[0, v], table[1, v], table[2, v] = clutter, uncertainty, change
         table[3, v] = 0.7 * clutter + 0.15 * (uncertainty + change)  # of the three, clutter lengthens fixations most
         table[4, v], table[5, v] = near / total, scene_speed_deg_s[index[v]] < STILL_DEG_S

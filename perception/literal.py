@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from observer.perception.evidence import Evidence
-from observer.perception.features.regions import empty
-from observer.perception.features.scan import CELL_PX, FLOW_STEPS
 from observer.perception.geometry import TICK_MS
 from observer.perception.networks import keyframe_size
 from observer.perception.percept import Percept
 from observer.perception.retina import foveate
+from observer.perception.scanning.scanner import FLOW_STEPS, cropped, frame_size
+from observer.perception.things.regions import empty
 from observer.perception.video.frames import HELD_BYTES, Frames
 from observer.perception.window import Window
 
@@ -24,9 +24,10 @@ class LiteralRoute:
     def __init__(self, evidence: Evidence) -> None:
         if evidence.perception.maps:
             raise ValueError("percept=image cannot foveate maps made elsewhere; use percept=gated")
-        self.evidence, stimulus, (rows, columns) = evidence, evidence.stimulus, evidence.grid
-        self.scanned = Frames(stimulus, (CELL_PX * columns, CELL_PX * rows), HELD_BYTES / 2, TICK_MS / FLOW_STEPS)
-        self.keyframes = Frames(stimulus, keyframe_size(stimulus.width_px, stimulus.height_px), HELD_BYTES / 2)
+        self.evidence, stimulus = evidence, evidence.stimulus
+        self.shown_px = np.array([stimulus.width_px, stimulus.height_px])
+        self.scanned = Frames(stimulus, frame_size(*self.shown_px), HELD_BYTES / 2, TICK_MS / FLOW_STEPS)
+        self.keyframes = Frames(stimulus, keyframe_size(*self.shown_px), HELD_BYTES / 2)
 
     def perceive(
         self,
@@ -46,14 +47,16 @@ class LiteralRoute:
     def _extract(self, window: Window, tick: int, gaze_deg: np.ndarray) -> dict[str, np.ndarray]:
         def seen(frames: Frames, step: int) -> np.ndarray:
             px_per_deg = (rgb := frames.at(step)).shape[1::-1] / window.size_deg
-            return foveate(rgb, gaze_deg * px_per_deg, px_per_deg.mean())
+            return gate.masked(foveate(rgb, gaze_deg * px_per_deg, px_per_deg.mean()), gaze_deg, window.size_deg)
 
-        extractor = self.evidence.perception.extractor
+        extractor, gate = self.evidence.perception.extractor, self.evidence.perception.gate
         state: dict[str, np.ndarray] = {}
         for shown in (tick - 2, tick - 1, tick):  # a cut is told from fast motion by the step before
             *between, now = (seen(self.scanned, (shown - 1) * FLOW_STEPS + step + 1) for step in range(FLOW_STEPS))
-            look = extractor.scanner.look(now, state, between)
+            look = extractor.scanner.look(now, state, between, self.shown_px)
         # Names of tracks come from the whole clip, since one picture cannot say what was there before.
         tracked, known = empty(window.slots), window.things[tick - window.first_tick]
         tracked["track"], tracked["box"] = known["track"], known["box_deg"] / np.tile(window.size_deg, 2)
-        return extractor.glance(replace(look, keyframe=seen(self.keyframes, tick)), tracked, UNTRACKED)
+        tracked["age"], tracked["entry"] = known["age_ms"] / TICK_MS, known["entry"]
+        keyframe = cropped(seen(self.keyframes, tick), look.box, keyframe_size(*(self.shown_px * look.box[2:])))
+        return extractor.glance(replace(look, keyframe=keyframe), tracked, window.grid, UNTRACKED)

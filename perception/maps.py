@@ -7,9 +7,9 @@ from typing import Annotated, Any, Protocol
 import cv2
 import numpy as np
 
-from observer.perception.features.scan import tick_count
 from observer.perception.geometry import TICK_MS
 from observer.perception.networks import keyframe_size
+from observer.perception.scanning.scanner import tick_count
 from observer.perception.video.stimulus import Stimulus
 from observer.support.files import sha256_of
 from observer.support.schema import Setting, validated

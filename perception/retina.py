@@ -20,6 +20,11 @@ def cutoff_cpd(eccentricity_deg: ArrayLike, contrast: ArrayLike = 1.0) -> np.nda
     return HALF_RESOLUTION_DEG * headroom / (DECAY * np.add(eccentricity_deg, HALF_RESOLUTION_DEG))
 
 
+def cutoff_eccentricity_deg(frequency_cpd: ArrayLike, contrast: ArrayLike = 1.0) -> np.ndarray:
+    """Where a frequency is the highest that can be seen. It is negative if the fovea cannot see it either."""
+    return HALF_RESOLUTION_DEG * (cutoff_cpd(0, contrast) / frequency_cpd - 1)
+
+
 def visibility(frequency_cpd: ArrayLike, eccentricity_deg: ArrayLike) -> np.ndarray:
     """Contrast sensitivity as a share of the fovea's, and zero past the cut-off."""
     share = np.exp(-DECAY * np.multiply(frequency_cpd, eccentricity_deg) / HALF_RESOLUTION_DEG)

@@ -28,8 +28,9 @@ def blobs(
 
 
 def shares(percept: Percept, centres_deg: np.ndarray, spreads_deg: np.ndarray, masses: np.ndarray) -> np.ndarray:
-    """As `blobs`, where a mass of 1 holds as much as a map of ones."""
-    footprints = spreads_deg[..., 0] * spreads_deg[..., 1] * np.float32(2 * np.pi / percept.size_deg.prod())
+    """As `blobs`, where a mass of 1 holds as much as a map of ones over the picture."""
+    area_deg2 = percept.picture[:, 2:3] * percept.picture[:, 3:] * np.float32(percept.size_deg.prod())
+    footprints = spreads_deg[..., 0] * spreads_deg[..., 1] * (np.float32(2 * np.pi) / area_deg2)
     return blobs(percept, centres_deg, spreads_deg, masses / (footprints + np.float32(1e-12)))
 
 

@@ -41,15 +41,20 @@ class Layers:
 @validated
 @dataclass(frozen=True)
 class Semantics:
-    """Recognised regions, by how well they match the text prompts. Nothing in it was trained on gaze."""
+    """Named regions, by how well they match the text prompts. Nothing in it was trained on gaze."""
 
     even_score: Annotated[float, Setting("draws as many looks as the whole background", 0, above=True)] = 0.05
+    # On hevc33, motion at this speed carries on over 300 ms half as well as slow motion does.
+    fleeting_deg_s: Annotated[float, Setting("faster things are aimed at where they were seen", 0, above=True)] = 20.0
 
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
         things = percept.things
-        centres = things["box_deg"][..., :2] + LEAD_S * things["velocity_deg_s"]
-        spreads = np.sqrt((things["box_deg"][..., 2:] / 4) ** 2 + 0.25)
-        return lifted(shares(percept, centres, spreads, (things["score"] / self.even_score) ** 2))
+        velocity = things["velocity_deg_s"]
+        # The percept has already moved each thing on by about LEAD_S, so a negative lead takes that back.
+        lead_s = LEAD_S * (2 / (1 + (velocity**2).sum(-1, keepdims=True) / self.fleeting_deg_s**2) - 1)
+        spreads = np.sqrt((things["box_deg"][..., 2:] / 4) ** 2 + ((LEAD_S - lead_s) * velocity / 2) ** 2 + 0.25)
+        masses = (things["score"] / self.even_score) ** 2 * (things["label"] >= 0)
+        return lifted(shares(percept, things["box_deg"][..., :2] + lead_s * velocity, spreads, masses))
 
 
 class Interest:
@@ -96,9 +101,9 @@ class Centre:
     lead: Annotated[float, Setting("the most that it moves, as a share of the picture")] = 0.0
 
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
-        def along(cells: int, pan: str) -> np.ndarray:
-            middle = 0.5 - self.lead * percept.features[pan][:, None] if self.lead else np.array([0.5])
-            return ((((np.arange(cells) + 0.5) / cells - middle) / self.spread) ** 2 / -2).astype(np.float32)
+        def along(shares: np.ndarray, pan: str) -> np.ndarray:
+            middle = -self.lead * percept.features[pan][:, None] if self.lead else 0
+            return (((shares - middle) / self.spread) ** 2 / -2).astype(np.float32)
 
-        rows, columns = percept.grid
-        return along(columns, "pan_x")[..., None, :] + along(rows, "pan_y")[..., None]
+        across, down = percept.cell_offsets
+        return along(across, "pan_x")[..., None, :] + along(down, "pan_y")[..., None]

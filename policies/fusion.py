@@ -31,6 +31,11 @@ class Product:
             bits[cue] += gains * (at_cells(values, cells[:, None])[:, 0] - means) / math.log(2)
         return bits
 
+    @staticmethod
+    def sole_contribution(footprint: np.ndarray) -> np.ndarray:
+        """That of a programme whose targets cover this share of the frame."""
+        return -np.log2(footprint)
+
 
 class Mixture:
     """Each cue is a density, and they are averaged. A contribution is a cue's share of the chosen cell's mass."""
@@ -52,6 +57,10 @@ class Mixture:
         for cue, density in self.densities.items():
             masses[cue] = self._weights[cue] * at_cells(density, cells[:, None])[:, 0]
         return {cue: mass / (sum(masses.values()) + 1e-30) for cue, mass in masses.items()}
+
+    @staticmethod
+    def sole_contribution(footprint: np.ndarray) -> np.ndarray:
+        return np.ones(len(footprint))
 
 
 FUSIONS: dict[str, type[Product] | type[Mixture]] = {"product": Product, "mixture": Mixture}

@@ -9,6 +9,7 @@ import numpy as np
 from observer.motor.aiming import DRAWS, Aim
 from observer.motor.draws import Viewers
 from observer.motor.eyes import Motor
+from observer.motor.programmes import PROGRAMME
 from observer.motor.state import LARGEST, EyeState, Rule, Rules
 from observer.perception.percept import Percept
 from observer.policies.cues import Layers, Terms
@@ -17,12 +18,15 @@ from observer.policies.history import History
 from observer.policies.protocol import Choice, Cue
 from observer.support.schema import Setting, checked, unknown_key, validated
 
+IN_BARS = np.float32(-30)  # the log weight of what lies outside the picture
+
 
 @dataclass(frozen=True)
 class Deliberation:
     """Everything that went into one batch of choices."""
 
-    terms: dict[str, Terms]
+    terms: dict[str, Terms]  # the maps
+    programmes: dict[tuple[str, str], np.ndarray]  # by cue and term, before their weights
     features: dict[str, np.ndarray]
     fused: Product | Mixture
     aim: Aim
@@ -47,8 +51,9 @@ ByCue = Mapping[str, Rule] | None
 class WeightedPolicy:
     """A cue's weight is `weights[cue]` × exp(`modulation[cue]` on the state) × the viewer's own factor.
 
-    A weight with no cue of its name reads the map of that name. Each of `states` is a callable
-    `(percept, eye) -> features` that adds to what modulation can use; like a cue, it may have `reset(viewers)`.
+    It multiplies the cue's log weights or, where the cue gives PROGRAMME records, their odds. A weight with no cue of
+    its name reads the map of that name. Each of `states` is a callable `(percept, eye) -> features` that adds to what
+    modulation can use; like a cue, it may have `reset(viewers)`.
     """
 
     def __init__(
@@ -97,20 +102,33 @@ class WeightedPolicy:
             features = features | state(percept, eye)
         features["roaming"] = self._roams(eye) * features["settled"]
         weights = self._own_weights[eye.rows] * np.exp(self._rules(features))
-        weights *= (self.roaming.factor ** features["roaming"])[:, None]
-        terms = {cue: self._terms(cue, percept, eye) for cue, weight in self.weights.items() if weight}
         by_cue = dict(zip(self.weights, np.ascontiguousarray(weights.T), strict=True))
-        fused = FUSIONS[self.fusion](terms, by_cue, self.strengths, (len(eye.rows), *percept.grid))
+        loosened = self.roaming.factor ** features["roaming"]
+        terms, programmes = self._terms(percept, eye)
+        map_weights = {cue: weight * loosened for cue, weight in by_cue.items()}
+        fused = FUSIONS[self.fusion](terms, map_weights, self.strengths, (len(eye.rows), *percept.grid))
+        if percept.picture[:, 2:].min() < 1:
+            across, down = (IN_BARS * (abs(offsets) > 0.5) for offsets in percept.cell_offsets)
+            fused.priority += across[:, None] + down[..., None]
         coefficients = self.prior.coefficients(features, self._longer[eye.rows]) * np.float32(self.motor_prior)
-        return Deliberation(terms, features, fused, Aim(fused.priority, coefficients, eye))
+        aim = Aim(fused.priority, coefficients, eye, self._weighted(programmes, by_cue))
+        return Deliberation(terms, programmes, features, fused, aim)
 
     def aim(self, percept: Percept, eye: EyeState) -> Aim:
         return self.deliberate(percept, eye).aim
 
     def act(self, percept: Percept, eye: EyeState) -> Choice:
         made = self.deliberate(percept, eye)
-        targets_deg = made.aim.sample(self.viewers.uniform("aim", eye.rows, eye.step, DRAWS))
-        return Choice(targets_deg, made.fused.contributions(percept.cells(targets_deg)))
+        targets_deg, chosen = made.aim.choose(self.viewers.uniform("aim", eye.rows, eye.step, DRAWS))
+        contributions = made.fused.contributions(percept.cells(targets_deg))
+        if len(aimed := np.flatnonzero(chosen >= 0)):
+            owners = [cue for (cue, _), own in made.programmes.items() for _ in range(own.shape[1])]
+            spreads_deg = made.aim.programmes["spread_deg"][aimed, chosen[aimed]]
+            credit = made.fused.sole_contribution(2 * np.pi * np.e * spreads_deg.prod(1) / eye.size_deg.prod())
+            winners = np.array(owners)[chosen[aimed]]
+            for cue, values in contributions.items():
+                values[aimed] = credit * (winners == cue) if cue in owners else 0
+        return Choice(targets_deg, contributions)
 
     def _roams(self, eye: EyeState) -> np.ndarray | bool:
         if not self.roaming.share:
@@ -119,17 +137,36 @@ class WeightedPolicy:
         draws = self.viewers.lasting("roaming", eye.rows, np.zeros((len(eye.rows), 1)), spells)
         return draws[:, 0] - self._roaming[eye.rows] < self.roaming.share
 
-    def _terms(self, cue: str, percept: Percept, eye: EyeState) -> Terms:
-        made = self.cues[cue](percept, eye, self.history)
-        terms = {}
-        for name, values in made.items() if isinstance(made, dict) else [(cue, made)]:
-            shape = (len(eye.rows) if np.ndim(values) == 3 else 1, *percept.grid)
-            try:
-                whole = values if np.shape(values) == shape else np.broadcast_to(values, shape).copy()
-            except ValueError:
-                wanted = (len(eye.rows), *percept.grid)
-                raise ValueError(
-                    f"the cue {cue!r} gave shape {np.shape(values)}, which does not fit {wanted}"
-                ) from None
-            terms[name] = np.ascontiguousarray(whole, np.float32)
-        return terms
+    def _terms(self, percept: Percept, eye: EyeState) -> tuple[dict[str, Terms], dict[tuple[str, str], np.ndarray]]:
+        """What the cues that are on give: their maps, and their programmes."""
+        terms: dict[str, Terms] = {}
+        programmes = {}
+        for cue in (cue for cue, weight in self.weights.items() if weight):
+            made = self.cues[cue](percept, eye, self.history)
+            for name, values in made.items() if isinstance(made, dict) else [(cue, made)]:
+                if getattr(values, "dtype", None) == PROGRAMME:
+                    programmes[cue, name] = values
+                else:
+                    terms.setdefault(cue, {})[name] = _as_maps(cue, values, (len(eye.rows), *percept.grid))
+        return terms, programmes
+
+    def _weighted(
+        self, programmes: dict[tuple[str, str], np.ndarray], weights: dict[str, np.ndarray]
+    ) -> np.ndarray | None:
+        if not programmes:
+            return None
+        # Joined as numbers: NumPy would otherwise compare the fields of every piece.
+        parts = [own[..., None].view(np.float32).copy() for own in programmes.values()]
+        for (cue, name), part in zip(programmes, parts, strict=True):
+            part[..., 0] *= weights[cue][:, None] * max(self.strengths.get(cue, {}).get(name, 1.0), 0)
+        return np.concatenate(parts, 1).view(PROGRAMME)[..., 0]
+
+
+def _as_maps(cue: str, values: np.ndarray, wanted: tuple[int, ...]) -> np.ndarray:
+    """A map for each viewer, or one for all."""
+    shape = wanted if np.ndim(values) == 3 else (1, *wanted[1:])
+    try:
+        whole = values if np.shape(values) == shape else np.broadcast_to(values, shape).copy()
+    except ValueError:
+        raise ValueError(f"the cue {cue!r} gave shape {np.shape(values)}, which does not fit {wanted}") from None
+    return np.ascontiguousarray(whole, np.float32)

@@ -15,8 +15,8 @@ from observer.evaluation.scanpaths import Scanpaths
 from observer.fitting.dataset import RecordedClip
 from observer.fitting.scoring import predict
 from observer.motor.draws import Viewers
-from observer.perception.features.regions import REGION
 from observer.perception.geometry import geometry_of
+from observer.perception.things.regions import REGION
 from observer.perception.video.stimulus import Stimulus
 from observer.simulation.clips import Clip, viewing_of
 from observer.simulation.loop import simulate

@@ -10,7 +10,7 @@ clock:
 timing:
   _target_: observer.motor.eyes.Timing
   tempo: {constant: 0, amplitude: 0, small: 0, duration: 0, onset: 0, picture: 0, interest: 0, share: 0, speed: 0,
-    scene_speed: 0, astir: 0, still: 0}
+    scene_speed: 0, astir: 0, still: 0, text: 0}
   noise: 0.2
   skew: 0.4
   steadying: 0.25
@@ -19,6 +19,8 @@ timing:
   slowing: 0.1
   cancelling: 0.1
   jolted_by_cuts: true
+  interrupted: true
+  reflex_ms: 125
 prior:
   _target_: observer.motor.prior.SaccadePrior
   amplitude: [-2.5, -0.1, 0, -0.9, -1.7, -2.3, -3.2, -4.3]
@@ -49,6 +51,7 @@ kinematics:
 pursuit:
   _target_: observer.motor.pursuit.Pursuit
   gain: 1
+  latency_ms: 150
   slowest_deg_s: 0.7
   grip: {constant: 0.7, interest: 0.5, scene_speed: -0.5}
 start_spread: 0.1

@@ -10,4 +10,6 @@ perception:
   prompts: []
   detector: null
   encoder: null
+  text: null
   readout: null
+  keyframe_ms: 500

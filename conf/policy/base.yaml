@@ -5,14 +5,18 @@ state_dependent: true  # false leaves out the modulation
 motor_prior: true
 anchored: true         # remembered places move with their things
 wiped_by_cuts: true
-weights: {saliency: 1.5, semantics: 0.2, interest: 1.5, history: 1, centre: 1.1}
+weights: {saliency: 1.5, semantics: 0.2, interest: 1.5, history: 1, centre: 1.1, movers: 1, onsets: 1.7, reading: 1}
 strengths:
   interest: {regions: 1, patches: 1.5}
   history: {facilitation: 0.3, inhibition: -0.9}
+  movers: {pursued: 1, elsewhere: 0.3}
+  onsets: {appearing: 1, entering: 0.3}
+  reading: {captions: 1, starting: 0.03, continuing: 0.1}
 modulation:
   saliency: {scene_speed: -0.7}
   interest: {onset: 0.5, edited: 0.35, scene_speed: -0.3, appeal: -0.15}
   centre: {onset: 1.7, edited: 0.5, scene_speed: 0.7}
+  movers: {appeal: 0, scene_speed: 0}
 spread: {interest: 0.15, centre: 0.5}
 roaming: {share: 0.2, factor: 0.2, spell_ms: 1000}  # spells in which every weight is scaled down
 states: {}
@@ -32,3 +36,9 @@ cues:
   centre:
     _target_: observer.policies.cues.Centre
     lead: 0.18
+  movers:
+    _target_: observer.policies.movers.Movers
+  onsets:
+    _target_: observer.policies.movers.Onsets
+  reading:
+    _target_: observer.policies.reading.Reading

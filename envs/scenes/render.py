@@ -1,7 +1,7 @@
 """Turns a script into frames and video."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 import av
@@ -56,17 +56,24 @@ def export(script: Script, path: str | Path) -> Path:
     Each shot starts a key frame and is coded at a fixed quantiser, so a shot that two edits share decodes to the
     same pixels in both.
     """
-    path = Path(path)
+    keys = np.flatnonzero(np.isin(script.times_ms, script.cuts_ms))
+    return write_video(Path(path), frames(script), (script.width_px, script.height_px), script.fps, keys.tolist())
+
+
+def write_video(
+    path: Path, pictures: Iterable[np.ndarray], size_px: tuple[int, int], fps: int, keys: Container[int] = ()
+) -> Path:
+    """RGB pictures as an H.264 MP4 that is the same each time. Those at the indices `keys` start a key frame."""
     options = {"qp": "20", "preset": "superfast", "forced-idr": "1", "x264-params": X264}
     with (
         written_whole(path) as partial,
         av.open(str(partial), "w", format="mp4", options={"movflags": "+faststart"}) as container,
     ):
-        stream = container.add_stream("libx264", rate=script.fps, options=options)
-        stream.width, stream.height, stream.pix_fmt = script.width_px, script.height_px, "yuv420p"
-        for time_ms, image in zip(script.times_ms, frames(script), strict=True):
+        stream = container.add_stream("libx264", rate=fps, options=options)
+        (stream.width, stream.height), stream.pix_fmt = size_px, "yuv420p"
+        for index, image in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
-            if time_ms in script.cuts_ms:
+            if index in keys:
                 frame.pict_type = av.video.frame.PictureType.I
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -13,7 +13,7 @@ from observer.evaluation.corpus import Corpus, read_corpus
 from observer.studies.rerun import Earlier, remember_paths
 from observer.support.schema import one_of
 
-STUDIES = ("protocol", "motor", "gate", "substitution", "narrative")
+STUDIES = ("phenomena", "protocol", "motor", "gate", "substitution", "narrative")
 
 
 @dataclass(frozen=True)

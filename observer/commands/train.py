@@ -1,4 +1,4 @@
-"""`observer train`: retrain the read-out behind the interest cue."""
+"""`observer train`: retrain the read-out behind the interest cue, or the finder of text."""
 
 import json
 from collections import Counter
@@ -20,14 +20,17 @@ from observer.evaluation.plausibility import check_gaze
 from observer.evaluation.protocol.splits import without_test
 from observer.fitting.readout.examples import examples_of
 from observer.fitting.readout.training import Recipe, learn
+from observer.fitting.text import training as text_training
+from observer.perception.features import text
 from observer.perception.features.readout import SHIPPED
 from observer.perception.networks import Network
 from observer.results.provenance import without_folders
-from observer.simulation.clips import clips_of, viewable
+from observer.simulation.clips import Clip, clips_of, viewable
 from observer.simulation.run import provenance
 from observer.support.progress import progress
 
 MOST_KEYFRAMES = 10_000  # about 1.5 MB each in memory
+STEPS = {"readout": Recipe.steps, "text": 12_000}
 BALANCE = 0.7  # 1 would count every scene group alike, and 0 every tick
 
 
@@ -52,14 +55,51 @@ class Trained(Result[Train]):
         return self.provenance
 
 
+@dataclass(frozen=True)
+class TrainedText(Result[Train]):
+    weights: dict[str, np.ndarray]
+    stimuli: int
+    overlap: float  # Dice's, between the lines found and the true ones, in fresh examples
+    provenance: dict[str, Any]
+
+    def summary(self) -> str:
+        lines = [
+            f"Trained on text drawn over {self.stimuli} stimuli. Its lines overlap the true by {self.overlap:.2f}."
+        ]
+        return "\n".join(lines + ([f"Use it with perception.text.path={self.out}."] if self.out else []))
+
+    def write(self, folder: Path) -> dict[str, Any]:
+        (folder / text.SHIPPED.name).write_bytes(save(self.weights))
+        return self.provenance
+
+
 @command(Train)
-def train(settings: Train, model: Model, corpus: str | Path | Corpus, *more: str | Path | Corpus) -> Trained:
-    """Train the read-out on where people looked. Each corpus counts alike, and test splits are never read."""
-    recipe, model = Recipe(settings.members, settings.steps), model.changed({"perception.readout": None})
-    extractor, corpora = (
-        model.perception.extractor,
-        [viewable(without_test(read_corpus(each))) for each in (corpus, *more)],
+def train(
+    settings: Train, model: Model, corpus: str | Path | Corpus, *more: str | Path | Corpus
+) -> Trained | TrainedText:
+    """Train the read-out on where people looked, with each corpus counting alike. Test splits are never read.
+
+    With `part="text"`, train the finder of text, on made-up lines drawn over the corpora's frames. It reads no gaze.
+    """
+    corpora = [viewable(without_test(read_corpus(each))) for each in (corpus, *more)]
+    steps = settings.steps or STEPS[settings.part]
+    if settings.part == "text":
+        return _train_text(settings, [clip for each in corpora for clip in clips_of(each)], steps)
+    return _train_readout(
+        settings, model.changed({"perception.readout": None}), corpora, Recipe(settings.members, steps)
     )
+
+
+def _train_text(settings: Train, clips: Sequence[Clip], steps: int) -> TrainedText:
+    pictures = text_training.pictures_of(clips)
+    with progress("Training", steps) as advance:
+        weights, overlap = text_training.learn(pictures, steps, settings.seed, advance)
+    hashes = {clip.name: clip.stimulus.sha256 for clip in clips}
+    return TrainedText(settings, weights, len(clips), overlap, {"stimulus_sha256": hashes})
+
+
+def _train_readout(settings: Train, model: Model, corpora: Sequence[Corpus], recipe: Recipe) -> Trained:
+    extractor = model.perception.extractor
     networks = {role: part for role in ("detector", "encoder") if isinstance(part := getattr(extractor, role), Network)}
     for network in networks.values():
         network.memo = True

@@ -17,6 +17,7 @@ from observer.evaluation.aoi.files import THINGS_FILE
 from observer.evaluation.corpus import Corpus, read_corpus, unwrapped, write_corpus
 from observer.evaluation.tables import write_table
 from observer.perception.geometry import ASSUMED_WIDTH_DEG
+from observer.simulation.clips import Clip
 from observer.simulation.detections import WatchedClip
 from observer.simulation.files import corpus_clips, file_clips, media_files, passed_over, refuse_extent
 from observer.simulation.run import Mapper, provenance, simulate_audience
@@ -110,6 +111,8 @@ def watch(
         refuse_extent(settings, "px_per_deg")
         source = read_corpus(path).select(settings.split, settings.stimuli)
         clips = corpus_clips(source, settings.px_per_deg)
+        if given := model.settings["prompts"]:  # the run's own table must say what was looked for
+            clips = [replace(clip, prompts=tuple(given)) if "prompts" in source.stimuli else clip for clip in clips]
         notes = (
             [f"{left_out} stimuli name no file and were left out."]
             if (left_out := len(source.stimuli) - len(clips))
@@ -128,11 +131,13 @@ def watch(
         corpus = replace(corpus, stimuli=corpus.stimuli.drop(columns="group").merge(facts, on="stimulus"))
     things = pd.concat({clip.name: clip.things for clip in watched}, names=["stimulus", None]).reset_index(0)
     things = stamped(things.reset_index(drop=True), corpus.stimuli)
-    notes[:0] = _prompt_notes(model.settings["prompts"] or [], set(things.label))
+    notes[:0] = _prompt_notes(clips, model.settings["prompts"], things)
     return Watched(settings, corpus, things, watched, notes, provenance(clips, model), builtin=path is None)
 
 
-def _prompt_notes(prompts: Sequence[str], detected: set[str]) -> list[str]:
-    note = f"The viewers were looking for {' and '.join(map(repr, prompts))}."
+def _prompt_notes(clips: Sequence[Clip], given: Sequence[str] | None, things: pd.DataFrame) -> list[str]:
+    prompts = given or list(dict.fromkeys(prompt for clip in clips for prompt in clip.prompts))
+    detected = set(things.label[things.stimulus.isin([clip.name for clip in clips if given or clip.prompts])])
+    note = f"The viewers were looking for {' and '.join(map(repr, prompts))}{', as stimuli.csv says' * (not given)}."
     unseen = [prompt for prompt in prompts if prompt not in detected]
     return [note + f" Nothing was detected as {' or '.join(map(repr, unseen))}." * bool(unseen)] * bool(prompts)

@@ -145,10 +145,11 @@ class Fit(Selects, Seeded, Writes, Simulates, command="fit", paths="CORPUS"):
 
 
 class Train(Seeded, Writes, Simulates, command="train", paths="CORPUS..."):
-    """retrain the read-out behind the interest cue"""
+    """retrain the read-out behind the interest cue, or the finder of text"""
 
-    members: Annotated[int, Setting("networks that are trained apart and then averaged", 1, 100)] = 6
-    steps: Annotated[int, Setting("for each", 20, 1_000_000)] = 350
+    part: Annotated[Literal["readout", "text"], Setting("readout, from gaze; or text, drawn over frames")] = "readout"
+    members: Annotated[int, Setting("read-outs that are trained apart and then averaged", 1, 100)] = 6
+    steps: Annotated[int | None, Setting("for each (350; 12,000 for text)", 20, 1_000_000)] = None
 
 
 class Import(Writes, command="import", paths="FILE...", function="import_recordings"):
@@ -210,7 +211,7 @@ class Fetch(Writes, command="fetch", paths="NAME"):
 
 
 class Study(Seeded, Writes, Simulates, command="study", paths="NAME [CORPUS]"):
-    """run a study: protocol, motor, gate, substitution, narrative"""
+    """run a study: phenomena, protocol, motor, gate, substitution, narrative"""
 
     quick: Annotated[bool, Setting("a rehearsal on little data; its figures settle nothing")] = False
     plan: Annotated[File | Mapping, Setting("such as an edited copy of the plan.yaml that a study writes")] = None

@@ -18,6 +18,9 @@ from observer.perception.maps import MapFiles
 from observer.policies.protocol import Policy
 from observer.support.schema import checked, unknown_key
 
+SEARCH_KEYFRAME_MS = 1000  # at most, with the user's prompts: only the detector can find what they name
+SEARCH_SHARE = 1 / 3  # of a prompt's best score; what scores less only resembles the thing
+
 
 @dataclass(frozen=True)
 class Model:
@@ -46,6 +49,21 @@ class Model:
     def changed(self, changes: Mapping[str, Any]) -> "Model":
         """A copy with some dotted keys set, such as `{"policy.weights.centre": 0}`."""
         return Model(updated(self.settings, changes))
+
+    def prompted(self, prompts: tuple[str, ...]) -> "Model":
+        """This viewer on a clip that has its own prompts. The viewer's own come first, and a weight of 0 stays."""
+        if not prompts or self.settings["prompts"]:
+            return self
+        if prompts not in self._prompted:
+            off = isinstance(policy := self.settings["policy"], dict) and not policy.get("weights", {}).get("semantics")
+            changes = _for_prompts(settings := self.settings | {"prompts": list(prompts)})
+            changes |= {"policy.weights.semantics": 0} if off and "policy.weights.semantics" in changes else {}
+            self._prompted[prompts] = Model(updated(settings, changes))
+        return self._prompted[prompts]
+
+    @cached_property
+    def _prompted(self) -> dict[tuple[str, ...], "Model"]:
+        return {}
 
     @cached_property
     def motor(self) -> Motor:
@@ -84,14 +102,22 @@ def resolved(settings: dict[str, Any], explicit: Collection[str]) -> Model:
     changes = read_parameters(settings["params"], settings) if settings["params"] else {}
     if prompts := checked("prompts", Viewer.__annotations__["prompts"], settings["prompts"]):
         settings = settings | {"prompts": [prompts] if isinstance(prompts, str) else list(prompts)}
-        if not settings["perception"]["prompts"]:
-            raise ValueError("prompts need a vision-language model, and this perception has none")
-        if isinstance(settings["policy"], dict) and "semantics" in settings["policy"].get("weights", {}):
-            changes["policy.weights.semantics"] = settings["prompted_weight"]
+        changes |= _for_prompts(settings)
     kept = {
         key: value for key, value in changes.items() if not any(f"{key}.".startswith(f"{own}.") for own in explicit)
     }
     return Model(updated(settings, kept))
+
+
+def _for_prompts(settings: dict[str, Any]) -> dict[str, Any]:
+    """The changes that make a viewer look for something."""
+    if not settings["perception"]["prompts"]:
+        raise ValueError("prompts need a vision-language model, and this perception has none")
+    keyframe_ms = min(settings["perception"]["keyframe_ms"], SEARCH_KEYFRAME_MS)
+    changes = {"perception.keyframe_ms": keyframe_ms, "perception.least_share": SEARCH_SHARE}
+    if isinstance(settings["policy"], dict) and "semantics" in settings["policy"].get("weights", {}):
+        changes["policy.weights.semantics"] = settings["prompted_weight"]
+    return changes
 
 
 def load_model(model: Model | None = None, **settings: Any) -> Model:

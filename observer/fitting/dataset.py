@@ -52,7 +52,7 @@ class RecordedClip:
 
     def simulate(self, model: Model, ids: int | np.ndarray, seed: int = 0, **offsets: np.ndarray) -> Scanpaths:
         """An audience's fixations, as the humans' tracker would have reported them."""
-        gaze = simulate(self.viewing(model, ids, seed, **offsets), model.policy())
+        gaze = simulate(self.viewing(model, ids, seed, **offsets), model.prompted(self.clip.prompts).policy())
         numbers = np.arange(ids) if isinstance(ids, int) else ids
         return (
             gaze.scanpaths() if self.recorder is None else self._recorded(gaze, numbers, seed, model.motor.kinematics)

@@ -1,7 +1,8 @@
 """Weights and the saccade prior, by gradient on the likelihood of people's next fixations.
 
 The normalising sum runs over the chosen cell and negative samples, corrected for how they were drawn. That keeps
-the estimate consistent (Ma & Collins 2018) at a fiftieth of the cost of the whole grid.
+the estimate consistent (Ma & Collins 2018) at a fiftieth of the cost of the whole grid. Programmes are mixed in
+exactly, by their mass on the chosen cell.
 """
 
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from observer.config.tree import leaves
 from observer.fitting.dataset import RecordedClip
 from observer.motor.aiming import cell_blur_deg
 from observer.motor.prior import KNOTS, TERMS, basis, headings
+from observer.motor.programmes import cell_masses
 from observer.policies.fusion import Mixture, at_cells
 from observer.policies.weighted import WeightedPolicy
 from observer.simulation.teacher_forcing import choices
@@ -32,15 +34,16 @@ class Choices:
     """n human choices. In each (n, cells) tensor the chosen cell comes first."""
 
     terms: dict[tuple[str, str], torch.Tensor]  # by cue and term; in a mixture, each cue's log density
+    programmes: dict[tuple[str, str], torch.Tensor]  # (n, 2): all their odds, and those on the chosen cell
     prior_basis: torch.Tensor
-    log_drawn: torch.Tensor
+    log_drawn: torch.Tensor  # the probability with which each cell is drawn as a negative sample
     features: dict[str, torch.Tensor]
     groups: np.ndarray
 
     def take(self, kept: np.ndarray) -> "Choices":
-        terms = {key: values[kept] for key, values in self.terms.items()}
+        terms, programmes = ({key: own[key][kept] for key in own} for own in (self.terms, self.programmes))
         features = {name: values[kept] for name, values in self.features.items()}
-        return Choices(terms, self.prior_basis[kept], self.log_drawn[kept], features, self.groups[kept])
+        return Choices(terms, programmes, self.prior_basis[kept], self.log_drawn[kept], features, self.groups[kept])
 
 
 def weighted_policy(model: Model) -> WeightedPolicy:
@@ -53,14 +56,14 @@ def collect(dataset: Sequence[RecordedClip], model: Model, seed: int) -> Choices
     rng, parts = np.random.default_rng(seed), []
     kept_share = MOST_CHOICES / sum(len(recorded.humans) for recorded in dataset)
     for recorded in dataset:
-        humans, policy = recorded.humans, weighted_policy(model)
+        humans, policy = recorded.humans, weighted_policy(own_model := model.prompted(recorded.clip.prompts))
         viewing = recorded.viewing(model, humans.n_trials, seed)
         policy.reset(viewing.viewers, model.motor)
         for rows, at in choices(viewing, humans):
             percept, eye = viewing.perceive(rows)
             made = policy.deliberate(percept, eye)
             # Negative samples come from a flattened copy of the current density, which covers wherever the fit may go.
-            drawn = made.aim.probabilities().reshape(len(rows), -1).astype(np.float32) ** np.float32(0.7)
+            drawn = made.aim.map_probabilities().reshape(len(rows), -1).astype(np.float32) ** np.float32(0.7)
             totals = np.cumsum(drawn, axis=1)
             shares = (np.arange(NEGATIVES) + rng.random((len(rows), NEGATIVES))) / NEGATIVES
             negatives = [np.searchsorted(total, share * total[-1]) for total, share in zip(totals, shares, strict=True)]
@@ -69,14 +72,18 @@ def collect(dataset: Sequence[RecordedClip], model: Model, seed: int) -> Choices
             saccades_deg = np.stack([x_deg[cells % len(x_deg)], y_deg[cells // len(x_deg)]], -1) - eye.gaze_deg[:, None]
             part: dict[Any, np.ndarray] = {
                 "basis": basis(saccades_deg, headings(eye), cell_blur_deg(percept.size_deg / percept.grid[::-1])),
-                "drawn": np.log(at_cells(drawn, cells)),
+                "drawn": np.log(at_cells(drawn, cells) / totals[:, -1:]),
                 "group": np.full(len(rows), recorded.group),
             }
             if isinstance(made.fused, Mixture):
                 part |= {(cue, ""): np.log(at_cells(density, cells)) for cue, density in made.fused.densities.items()}
             else:
                 part |= {(cue, name): at_cells(own[name], cells) for cue, own in made.terms.items() for name in own}
+            for key, own in made.programmes.items():
+                masses = at_cells(cell_masses(own, percept.grid, eye.size_deg), cells[:, :1])
+                part[*key, "programmes"] = np.c_[own["odds"].sum(1), masses]
             part |= {(name,): values for name, values in made.features.items()}
+            part["prompted",] = np.full(len(rows), policy.weights.get("semantics", 0) * (own_model is not model))
             kept = rng.random(len(rows)) < kept_share
             parts.append({key: values[kept] for key, values in part.items()})
     joined = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
@@ -84,16 +91,22 @@ def collect(dataset: Sequence[RecordedClip], model: Model, seed: int) -> Choices
     tensors = {key: torch.from_numpy(values.astype(np.float32)) for key, values in joined.items()}
     prior_basis, log_drawn = tensors.pop("basis"), tensors.pop("drawn")
     terms = {key: values for key, values in tensors.items() if len(key) == 2}
-    return Choices(terms, prior_basis, log_drawn, {key[0]: tensors[key] for key in tensors if len(key) == 1}, groups)
+    programmes = {key[:2]: values for key, values in tensors.items() if len(key) == 3}
+    features = {key[0]: values for key, values in tensors.items() if len(key) == 1}
+    return Choices(terms, programmes, prior_basis, log_drawn, features, groups)
 
 
 def free_parameters(model: Model, data: Choices) -> dict[str, float]:
-    """The parameters to fit, by dotted key. A cue's first strength is fixed, since its weight already scales it."""
-    policy, free = weighted_policy(model), {}
-    for cue in dict.fromkeys(cue for cue, _ in data.terms):
-        free[f"policy.weights.{cue}"] = policy.weights[cue]
+    """The parameters to fit, by dotted key. A cue's first strength is fixed, since its weight already scales it.
+
+    So is the weight of a cue that is `cited`: free viewing seldom holds the event whose published figure set it.
+    """
+    policy, free, every = weighted_policy(model), {}, [*data.terms, *data.programmes]
+    for cue in dict.fromkeys(cue for cue, _ in every):
+        if not getattr(policy.cues[cue], "cited", False):
+            free[f"policy.weights.{cue}"] = policy.weights[cue]
         free |= leaves(policy.modulation[cue], f"policy.modulation.{cue}.")
-        for name in [name for owner, name in data.terms if owner == cue][1:]:
+        for name in [name for owner, name in every if owner == cue][1:]:
             free[f"policy.strengths.{cue}.{name}"] = policy.strengths.get(cue, {}).get(name, 1.0)
     if policy.motor_prior:
         free |= {f"{AMPLITUDE}.{knot}": value for knot, value in enumerate(model.motor.prior.amplitude)}
@@ -118,18 +131,33 @@ def _given(values: dict[str, Any], data: Choices, policy: WeightedPolicy, roamin
         own = (value * features[key.removeprefix(prefix)] for key, value in values.items() if key.startswith(prefix))
         return sum(own, torch.zeros(len(data.groups)))
 
-    parts, loosened = [], policy.roaming.factor**roaming
+    def weight(cue: str) -> torch.Tensor:
+        own = values.get(f"policy.weights.{cue}", policy.weights[cue])
+        if cue == "semantics":  # a clip with prompts of its own has `prompted_weight`
+            own = own * (features["prompted"] == 0) + features["prompted"]
+        return (own * rule(f"policy.modulation.{cue}.").exp())[:, None]
+
+    def strength(cue: str, name: str) -> Any:
+        return values.get(f"policy.strengths.{cue}.{name}", policy.strengths.get(cue, {}).get(name, 1.0))
+
+    parts, loosened = [], (policy.roaming.factor**roaming)[:, None]
     for (cue, name), term in data.terms.items():
-        weight = (values[f"policy.weights.{cue}"] * rule(f"policy.modulation.{cue}.").exp() * loosened)[:, None]
-        strength = values.get(f"policy.strengths.{cue}.{name}", policy.strengths.get(cue, {}).get(name, 1.0))
-        parts.append(weight.log() + term if policy.fusion == "mixture" else weight * strength * term)
+        gain = weight(cue) * loosened
+        parts.append(gain.log() + term if policy.fusion == "mixture" else gain * strength(cue, name) * term)
     mixed, rest = policy.fusion == "mixture" and parts, -data.log_drawn
     priority = torch.stack(parts).logsumexp(0) if mixed else sum(parts, 0 * rest)
     if policy.motor_prior:
         knots = [values[f"{AMPLITUDE}.{knot}"] * data.features["constant"] for knot in range(KNOTS)]
         coefficients = torch.stack([*knots, *(rule(f"motor.prior.terms.{term}.") for term in TERMS)], 1)
         rest = rest + (coefficients[:, None] @ data.prior_basis.transpose(1, 2))[:, 0]
-    return (priority + rest).log_softmax(1)[:, 0]
+    among_samples = (priority + rest).log_softmax(1)[:, 0]
+    if not data.programmes:
+        return among_samples
+    weighted = [weight(cue) * strength(cue, name) * own for (cue, name), own in data.programmes.items()]
+    odds, chosen = torch.stack(weighted).sum(0).T
+    # Among the samples, a probability on the whole grid counts as that over the cell's expected number of draws.
+    aimed = (chosen + 1e-30).log() - data.log_drawn[:, 0] - np.log(NEGATIVES + 1)
+    return torch.logaddexp(among_samples, aimed) - odds.log1p()
 
 
 def maximise(
@@ -160,7 +188,10 @@ def maximise(
         (least, 100) if key.startswith("policy.weights.") else (-1, 1) if own else (-30, 30)
         for key, own in zip(keys, shrunk, strict=True)
     ]
+    odds = {f"policy.strengths.{cue}.{name}" for cue, name in data.programmes}
     for index, key in enumerate(keys):
+        if key in odds:
+            bounds[index] = (LEAST_WEIGHT / 30, 30)
         if key.startswith("policy.") and key.split(".")[2] in fixed:
             bounds[index] = ((first / scales)[index].item(),) * 2
     options = {"maxiter": steps, "maxcor": 40, "ftol": 2e-7}

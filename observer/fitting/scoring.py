@@ -64,7 +64,7 @@ def _histories(model: Model, count: int) -> tuple[np.ndarray, dict[str, np.ndarr
 def predict(recorded: RecordedClip, model: Model, seed: int = 0, histories: int = HISTORIES) -> pd.DataFrame:
     """Bits for each human fixation but a trial's first. The density is the mean over some seeded gate histories."""
     shares, offsets = _histories(model, histories)
-    humans, policy = recorded.humans, model.policy()
+    humans, policy = recorded.humans, model.prompted(recorded.clip.prompts).policy()
     density = np.zeros(len(humans))
     if hasattr(policy, "aim"):
         # A person's histories follow from their name, so that scoring a subset changes nothing.

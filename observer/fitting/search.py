@@ -49,7 +49,8 @@ def gain_names(model: Model) -> list[str]:
     """Each cue's weight, the leaning to long saccades, and the tempo."""
     policy = weighted_policy(model)
     motor = ["amplitude"] * policy.motor_prior + ["tempo"] * isinstance(model.motor.clock, Crisp)
-    return [cue for cue, weight in policy.weights.items() if weight] + motor
+    cues = [cue for cue, weight in policy.weights.items() if weight and not getattr(policy.cues[cue], "cited", False)]
+    return cues + motor
 
 
 def with_gains(model: Model, gains: dict[str, float]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The clips that a command works on, from a file or a corpus, and their evidence."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -28,9 +29,10 @@ class Clip:
     name: str
     stimulus: Stimulus
     geometry: Geometry
+    prompts: tuple[str, ...] = ()  # from its corpus
 
     def evidence(self, model: Model) -> Evidence:
-        return Evidence(self.stimulus, self.geometry, model.perception)
+        return Evidence(self.stimulus, self.geometry, model.prompted(self.prompts).perception)
 
     def row(self) -> dict[str, Any]:
         """The clip's row of stimuli.csv."""
@@ -40,6 +42,8 @@ class Clip:
         row |= {"duration_ms": stimulus.duration_ms, "px_per_deg": float(np.sqrt(geometry.px_per_deg.prod()))}
         if geometry.px_per_deg_x != geometry.px_per_deg_y:
             row |= {"px_per_deg_x": geometry.px_per_deg_x, "px_per_deg_y": geometry.px_per_deg_y}
+        if self.prompts:
+            row["prompts"] = "; ".join(self.prompts) + ";" * ("," in self.prompts[0])
         return (
             row
             | {"group": self.name, "sha256": stimulus.sha256}
@@ -76,8 +80,15 @@ def clips_of(corpus: Corpus) -> list[Clip]:
             raise ValueError(f"{stimulus.path} is {sizes}")
         across, down = scales.loc[row.stimulus]
         geometry = Geometry(int(row.width_px), int(row.height_px), float(across), float(down))
-        clips.append(Clip(row.stimulus, stimulus, geometry))
+        clips.append(Clip(row.stimulus, stimulus, geometry, _prompts(getattr(row, "prompts", None))))
     return clips
+
+
+def _prompts(cell: Any) -> tuple[str, ...]:
+    """Prompts are parted by semicolons or bars or, where there are none, by commas."""
+    text = "" if pd.isna(cell) else str(cell).strip("[] ")
+    parts = re.split("[;|]" if re.search("[;|]", text) else ",", text)
+    return tuple(dict.fromkeys(filter(None, (part.strip().strip("'\"") for part in parts))))
 
 
 def extract(clips: Sequence[Clip], model: Model) -> list[Evidence]:

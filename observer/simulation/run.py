@@ -85,8 +85,9 @@ def _watch_clips(model: Model, viewers: int, seed: int, samples_hz: float | None
             if extracted:
                 evidence.extract(extracted)
             viewing = Viewing(evidence, model.motor, Viewers.of(viewers, seed, clip.name))
+            policy = model.prompted(clip.prompts).policy()
             cuts_ms, detections = cuts_and_detections(clip, evidence)
-            gaze = simulate(viewing, model.policy(), admissions := Admissions(detections.track), advance)
+            gaze = simulate(viewing, policy, admissions := Admissions(detections.track), advance)
             watched = WatchedClip(clip.name, clip.stimulus, clip.geometry, cuts_ms, detections, admissions.table())
             samples = sample_table(clip, gaze, viewing, samples_hz) if samples_hz else None
             parts.append((watched, fixation_table(clip, gaze), samples))

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from observer.config.models import Model
-from observer.envs.viewing import EYE_TO_BRAIN_MS
 from observer.evaluation.measures.density import gaze_at
 from observer.fitting.dataset import RecordedClip
+from observer.motor.eyes import EYE_TO_BRAIN_MS
 from observer.perception.evidence import ROUTES
-from observer.perception.features.boxes import overlaps
-from observer.perception.features.regions import SAME_THING
 from observer.perception.geometry import TICK_MS
 from observer.perception.percept import Percept
+from observer.perception.things.boxes import overlaps
+from observer.perception.things.regions import SAME_THING
 from observer.policies.story import cast
 from observer.simulation.clips import viewing_of
 from observer.simulation.teacher_forcing import follow
@@ -37,7 +37,9 @@ def route_agreement(recorded: RecordedClip, model: Model, count: int, seed: int)
     They are taken at keyframes, where `full` has just run the networks on the frame that `image` foveates.
     """
     extractor, humans = model.perception.extractor, recorded.humans
-    times_ms = np.arange(0, humans.clip_ms - TICK_MS, extractor.scanner.keyframe_ticks * TICK_MS)
+    scan = extractor.scanner.scan(recorded.clip.stimulus, {})
+    times_ms = np.flatnonzero([look.keyframe is not None for look in scan]) * TICK_MS
+    times_ms = times_ms[times_ms < humans.clip_ms - TICK_MS]
     times_ms = times_ms[len(times_ms) > 1 :] + EYE_TO_BRAIN_MS + 1
     gaze_deg = gaze_at(humans, times_ms)
     looks = np.argwhere(~np.isnan(gaze_deg[..., 0]))

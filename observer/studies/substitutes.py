@@ -8,12 +8,12 @@ import numpy as np
 
 from observer.config.models import Model
 from observer.evaluation.protocol.splits import shuffled
-from observer.perception.features.regions import Appeal, choose
-from observer.perception.features.scan import grid_of, tick_count
 from observer.perception.geometry import TICK_MS
 from observer.perception.grounding import Grounding
 from observer.perception.maps import NetworkMaps
 from observer.perception.networks import Proposals
+from observer.perception.scanning.scanner import grid_of, tick_count
+from observer.perception.things.regions import Appeal, choose
 from observer.perception.video.stimulus import Stimulus
 from observer.simulation.clips import Clip
 

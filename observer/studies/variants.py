@@ -72,7 +72,7 @@ def independent(model: Model) -> Model:
 def _uncoupled(model: Model) -> Model:
     timing = model.settings["motor"]["timing"]
     kept = {key: timing[key] for key in ("_target_", "noise", "skew", "spread")}
-    pace = {"tempo": {"constant": timing["tempo"].get("constant", 0)}, "jolted_by_cuts": False}
+    pace = {"tempo": {"constant": timing["tempo"].get("constant", 0)}, "jolted_by_cuts": False, "interrupted": False}
     return model.changed({"motor.timing": kept | pace})
 
 

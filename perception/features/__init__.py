@@ -1,1 +1,1 @@
-"""What is extracted from the frames once for the whole audience: saliency, regions, tracks and the read-out."""
+"""What is extracted from the frames once for the whole audience: saliency, text and the read-out."""

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from safetensors import SafetensorError, safe_open
 
-from observer.perception.features.regions import Appeal
 from observer.perception.networks import Proposals
+from observer.perception.things.regions import Appeal
 from observer.support.files import sha256_of
 
 SHIPPED = Path(__file__).with_name("readout.safetensors")

@@ -125,7 +125,7 @@ def test_nothing_of_an_unadmitted_thing_is_in_the_observation_or_info(clip, view
             window.things[:], window._optics[:] = np.roll(window.things, 1, 1), np.roll(window._optics, 1, 2)
             speck = window.things[:, 0]
             speck["track"], speck["score"], speck["label"], speck["box_deg"] = 77, 0.9, 1, (59, 1, width_deg, width_deg)
-            window._optics[:, :, 0] = np.array([59, 1, width_deg, 1, 99, 77])[:, None]
+            window._optics[:, :, 0] = np.array([59, 1, width_deg, 1, 99, 77, 0])[:, None]
         return env.reset(seed=0), env.step(np.array([-0.5, 0.5]))
 
     assert first_step()[0][0]["things"][:, 0].sum() >= 1

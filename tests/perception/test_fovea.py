@@ -10,7 +10,7 @@ def features(gaze_deg, scene_speed_deg_s):
     things["recognised"], things["spread_deg"], things["interest"] = 1, 1, [6, 3]
     things["focus_deg"] = [[5, 5], [25, 5]]
     first, cells = np.zeros(1, int), np.zeros((1, 2), int)
-    blank = np.zeros((1, 2, 1, 1), "f4"), np.zeros((1, 1, 1, 2), "f4"), np.float32([scene_speed_deg_s])
+    blank = np.zeros((1, 2, 1, 1), "f4"), np.zeros((1, 1, 1, 2), "f4"), np.float32([scene_speed_deg_s]), np.ones(1)
     return foveal_features(things, np.array([gaze_deg], float), np.array([30.0, 10]), *blank, first, first, cells)[1]
 
 

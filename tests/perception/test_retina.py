@@ -65,3 +65,12 @@ def test_geometry_from_each_description():
     ]:
         geometry = geometry_of(1200, 600, **given)
         assert not geometry.assumed and geometry.size_deg == pytest.approx([width_deg, width_deg / 2])
+
+
+def test_a_window_hides_the_periphery_and_a_mask_the_centre():
+    def detected(**gate):
+        return Gate(**gate).probabilities(2.0, np.array([0, 3.5, 6]))[0].round(2).tolist()
+
+    assert [detected(), detected(window_deg=4), detected(mask_deg=4)] == [[1, 1, 1], [1, 1, 0], [0, 1, 1]]
+    picture, where = np.zeros((1, 10, 3), np.uint8), (np.array([0, 0.5]), np.array([10, 1]))
+    assert Gate(window_deg=7, mask_deg=2).masked(picture, *where)[0, :, 0].tolist() == [128] * 2 + [0] * 5 + [128] * 3

@@ -2,12 +2,12 @@ import cv2
 import numpy as np
 import pytest
 
-from observer.perception.features import regions
 from observer.perception.features.saliency import Saliency
-from observer.perception.features.scan import Scanner
-from observer.perception.flow import DisFlow, Motion, followed, foreseen, sample
+from observer.perception.flow import DisFlow, Motion, foreseen, sample
 from observer.perception.geometry import geometry_of
 from observer.perception.networks import Proposals
+from observer.perception.scanning.scanner import Scanner
+from observer.perception.things import regions
 from observer.perception.video.stimulus import Stimulus
 from observer.simulation.clips import Clip
 
@@ -91,15 +91,6 @@ def test_a_neighbour_crowds_a_thing_and_its_own_part_does_not():
     assert made["spacing"][0] == pytest.approx(0.4) and made["contrast"][0] < 0.01
 
 
-def test_an_eye_beside_a_mover_follows_it_and_one_far_away_does_not():
-    camera = np.full((*GRID, 2), [0.004, 0], np.float32)
-    arriving = camera.copy()
-    arriving[16:19, 30:33, 1] = 0.03
-    field = followed(Motion(arriving, arriving, camera, np.zeros(1)))
-    assert field[17, 35] == pytest.approx([0.004, 0.03], abs=5e-4)
-    assert field[17, 40] == pytest.approx([0.004, 0], abs=1e-6)
-
-
 def test_a_steady_pan_is_told_from_a_shake(discs):
     def pan(shifts_px):
         scanner, state, picture = Scanner(DisFlow(), Saliency(), 500), {}, discs(size_px=SIZE_PX)
@@ -127,5 +118,5 @@ def test_a_mover_is_foreseen_over_ground_that_stands_still():
     arriving[10:12, 20:22, 0], values[10:12, 20:22], values[30, 5] = 3 / 64, 1, 2
     expected = np.zeros(GRID)
     expected[10:12, 26:28], expected[30, 5] = 1, 2
-    ahead = foreseen(Motion(arriving, arriving, 0 * arriving, np.zeros(1)), ticks=2)
+    ahead = foreseen(arriving, 0 * arriving, ticks=2)
     assert sample(values, ahead) == pytest.approx(expected, abs=1e-3)

@@ -78,11 +78,12 @@ def peak_deg(values):
 
 def test_where_each_cue_points():
     box = {"track": 3, "box_deg": (8.25, 4.25, 2, 2)}
-    known = percept(**box, recognised=1, score=0.4, interest=2, focus_deg=(8.25, 3.75), spread_deg=(1, 1))
+    known = percept(**box, recognised=1, label=0, score=0.4, interest=2, focus_deg=(8.25, 3.75), spread_deg=(1, 1))
     assert peak_deg(Semantics()(known, eye(), None)).tolist() == [8.25, 4.25]
     assert peak_deg(Interest()(known, eye(), None)["regions"]).tolist() == [8.25, 3.75]
     assert not Semantics()(percept(**box), eye(), None).any()
-    assert Centre(0.25)(percept((1, 4)), eye(), None)[0] == pytest.approx([-1.125, -0.125, -0.125, -1.125])
+    assert not Semantics()(percept(**box, recognised=1, score=0.09), eye(), None).any()  # too weak to be named
+    assert Centre(0.25)(percept((1, 4)), eye(), None)[0, 0] == pytest.approx([-1.125, -0.125, -0.125, -1.125])
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 
 from observer.evaluation.scanpaths import Scanpaths
-from observer.perception.features.boxes import box_means
 from observer.perception.features.extractor import Extractor
 from observer.perception.features.readout import LEAD_TICKS
-from observer.perception.features.regions import CORE
 from observer.perception.flow import cell_centres, foreseen, sample, shrink
 from observer.perception.geometry import TICK_MS
 from observer.perception.networks import KEYFRAME_PATCHES
+from observer.perception.things.boxes import box_means
+from observer.perception.things.regions import CORE
 from observer.simulation.clips import Clip
 
 GRID = (36, 64)  # every picture is stretched to this, so that examples batch
@@ -52,15 +52,16 @@ def examples_of(clip: Clip, humans: Scanpaths, extractor: Extractor) -> Iterator
                 raise ValueError("the detector gives no features for a read-out to learn from")
             patches = extractor.encoder.tokens(look.keyframe).astype(np.float32) if extractor.encoder else None
             patches = None if patches is None else _stretched(patches)
-            size_deg = humans.size_deg.astype(np.float32)
+            size_deg = (humans.size_deg * look.box[2:]).astype(np.float32)
             keyframe = Keyframe(_padded(proposals.features), _padded(proposals.boxes), patches, size_deg)
             boxes, origins = proposals.boxes.copy(), cells
             velocity = box_means(motion.arriving, boxes, CORE)
         else:
             velocity, origins = box_means(motion.leaving, boxes, CORE), sample(origins, cells - motion.arriving)
             boxes[:, :2] += velocity
-        if (looks := _looks(humans, None if clip.stimulus.is_still else tick * TICK_MS + GAZE_LAGS_MS)) is not None:
-            ahead = foreseen(motion, LEAD_TICKS)
+        times_ms = None if clip.stimulus.is_still else tick * TICK_MS + GAZE_LAGS_MS
+        if (looks := _looks(humans, times_ms, look.box)) is not None:
+            ahead = foreseen(motion.arriving, motion.camera, LEAD_TICKS)
             yield Example(
                 keyframe,
                 _padded(boxes[:, :2] + LEAD_TICKS * velocity),
@@ -74,16 +75,18 @@ def examples_of(clip: Clip, humans: Scanpaths, extractor: Extractor) -> Iterator
             )
 
 
-def _looks(humans: Scanpaths, times_ms: np.ndarray | None) -> np.ndarray | None:
-    """Where gaze is at some times or, for a still, over the whole viewing."""
+def _looks(humans: Scanpaths, times_ms: np.ndarray | None, box: np.ndarray) -> np.ndarray | None:
+    """Where in the picture's `box` gaze is at some times or, for a still, over the whole viewing."""
     if times_ms is None:
         weights = np.minimum(humans.duration_ms, LONGEST_COUNTED_MS)
     else:
         into_ms = times_ms[:, None] - humans.onset_ms
         weights = ((into_ms >= 0) & (into_ms < humans.duration_ms)).sum(0)
+    places = (humans.xy_deg / humans.size_deg - box[:2]) / box[2:] + 0.5
+    weights = weights * (abs(places - 0.5) <= 0.5).all(1)
     if np.count_nonzero(weights) < FEWEST_LOOKS:
         return None
-    y, x = (humans.xy_deg / humans.size_deg)[weights > 0].T[::-1]
+    y, x = places[weights > 0].T[::-1]
     counts = np.histogram2d(y, x, GRID, [(0, 1), (0, 1)], weights=1.0 * weights[weights > 0])[0]
     return (counts / counts.sum()).astype(np.float32)
 

@@ -30,7 +30,7 @@ Weights = dict[str, torch.Tensor]
 @dataclass(frozen=True)
 class Recipe:
     members: int = Train.members  # networks trained apart and averaged: one alone depends on its seed
-    steps: int = Train.steps  # for each
+    steps: int = 350  # for each
     hidden: int = 24
     patch_hidden: int = 48
     dropout: float = 0.3

@@ -15,8 +15,8 @@ from observer.config.models import Model
 from observer.config.parts import build
 from observer.config.tree import updated
 from observer.motor.draws import Viewers
-from observer.perception.features.scan import tick_count
 from observer.perception.geometry import TICK_MS
+from observer.perception.scanning.scanner import tick_count
 from observer.simulation.clips import Clip
 from observer.simulation.loop import Gaze, simulate
 from observer.simulation.tables import fixation_table
@@ -57,7 +57,8 @@ class Audience:
     """The viewers numbered `ids`, who have watched the lead-in. `knows` says which of them saw the false belief."""
 
     def __init__(self, edit: Edit, model: Model, ids: np.ndarray, seed: int, influence: Influence) -> None:
-        self.edit, self.model, self.ids, self.seed, self.influence = edit, model, ids, seed, influence
+        self.edit, self.ids, self.seed, self.influence = edit, ids, seed, influence
+        self.model = model.prompted(edit.clip.prompts)
         lead_in, self._shared = parts_of(edit)
         learnt = Knowledge(edit.story.plot)
         self._watch(lead_in, 0, ids, learnt, {}, 1.0)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import observer
+from observer.perception.features.text import TextFinder
 from observer.perception.flow import cell_centres
 from observer.perception.networks import Network, Proposals
 
@@ -36,3 +37,13 @@ def test_a_read_out_learns_what_people_look_at(corpus, viewer, tmp_path):
     assert len(taught.trained_on) == 4 and not with_it.trained_on
     with pytest.raises(ValueError, match="was trained on colours"):
         taught.changed({"perception.encoder": None})
+
+
+def test_a_finder_of_text_is_trained_and_used(corpus, viewer, tmp_path):
+    trained = observer.train(corpus, part="text", steps=60, model=viewer(), out=tmp_path / "a")
+    assert trained.stimuli == 4 and trained.overlap > 0.2
+    assert TextFinder(tmp_path / "a").fingerprint != TextFinder().fingerprint
+    assert not len(TextFinder(tmp_path / "a")(np.zeros((64, 128), np.uint8)))
+    (tmp_path / "b").write_bytes(b"no weights")
+    with pytest.raises(ValueError, match="is not a result of"):
+        TextFinder(tmp_path / "b")(np.zeros((64, 128), np.uint8))

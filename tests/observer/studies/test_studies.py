@@ -196,7 +196,7 @@ def test_weights_are_not_scored_on_clips_that_trained_them(corpus, viewer):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["moter"], "must be one of protocol, motor"),
+        (["moter"], "must be one of phenomena, protocol, motor"),
         (["motor"], "needs people's gaze"),
         (["CORPUS"], "run.json"),
         (["motor", "CORPUS", "image_fixations=5"], "no key 'image_fixations'"),

@@ -9,11 +9,11 @@ import numpy as np
 
 from observer.perception.cache.entries import Arrays, Entry
 from observer.perception.evidence import EVIDENCE_VERSION, Evidence
-from observer.perception.features import regions
 from observer.perception.features.extractor import LAYER
-from observer.perception.features.scan import CELL_PX
 from observer.perception.geometry import TICK_MS
 from observer.perception.percept import Percept
+from observer.perception.scanning.scanner import CELL_PX
+from observer.perception.things import regions
 
 FIRST_TRACK = 2**22  # clear of the detector's, so that an entity has its own gate noise
 
@@ -43,7 +43,7 @@ class EntityEvidence(Evidence):
             found, shown = regions.empty(len(boxes)), np.flatnonzero((boxes[:, 2:] > 0).all(1))
             found["track"][shown], found["label"][shown], found["box"][shown] = FIRST_TRACK + shown, shown, boxes[shown]
             regions.measure(found, rgb)
-            yield {"regions": found.view(np.float32).reshape(len(found), -1)}
+            yield {"regions": regions.plain(found)}
 
     def _chunk(self, index: int) -> Arrays:
         own = {name: array for name, array in super()._chunk(index).items() if not name.startswith(LAYER)}

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from observer.envs.viewing import EYE_TO_BRAIN_MS, Viewing
+from observer.envs.viewing import Viewing
 from observer.motor.draws import Viewers
-from observer.motor.eyes import Motor
+from observer.motor.eyes import EYE_TO_BRAIN_MS, Motor
 from observer.motor.state import EyeState
 from observer.perception.evidence import Evidence
 from observer.perception.window import Window

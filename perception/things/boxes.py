@@ -8,6 +8,8 @@ from observer.perception.flow import sample
 
 def box_means(values: np.ndarray, boxes: np.ndarray, share: float = 1.0) -> np.ndarray:
     """(boxes, channels) means of a (rows, columns, channels) map over the middle `share` of each box's sides."""
+    if not len(boxes):
+        return np.zeros((0, values.shape[2]), np.float32)
     rows, columns = values.shape[:2]
     cells = np.array([columns, rows], np.float32)
     half = np.maximum(boxes[:, 2:] * share * cells, 1) / 2

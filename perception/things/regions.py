@@ -1,13 +1,12 @@
-"""Regions: chosen from a keyframe's proposals, linked into tracks, and carried by the flow until the next."""
+"""Regions: the things in a picture, chosen from a keyframe's proposals and measured for the gate."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from observer.perception.features.boxes import areas, box_means, intersections, overlaps
-from observer.perception.flow import Motion
 from observer.perception.networks import Proposals
+from observer.perception.things.boxes import areas, box_means, intersections, overlaps
 
 # Lengths are shares of the picture's width and height, and velocities are per tick.
 REGION = np.dtype(
@@ -22,11 +21,18 @@ REGION = np.dtype(
         ("interest", "f4"),  # its share of looks, where the whole background has 1
         ("stir", "f4"),  # how much more than usual its motion adds to that
         ("contrast", "f4"),
-        ("spacing", "f4"),  # to the nearest rival, in the picture's mean sides
+        ("spacing", "f4"),  # to the nearest neighbour of its size, in the picture's mean sides
+        ("own_velocity", "f4", 2),  # against the scene
+        ("age", "f4"),  # ticks since its track began
+        ("entry", "f4"),  # PRESENT, ENTERED or APPEARED
+        ("motion", "f4"),  # a mover's share of all that moves against the scene
+        ("surprise", "f4"),  # how far its coming stood out from the scene's motion, from 0 to 1
+        ("letter", "f4"),  # a line of text's mean letter width
     ]
 )
+PRESENT, ENTERED, APPEARED = range(3)  # when the shot began; by moving; out of nothing
+UNCROWDED = 10.0
 SAME_THING = 0.5  # intersection over union
-SAME_TRACK = 0.25
 CORE = 0.6  # the part of a box's sides that is likely to be the thing and not its background
 
 
@@ -50,10 +56,16 @@ def empty(slots: int) -> np.ndarray:
     return regions
 
 
-def choose(proposals: Proposals, appeal: Appeal, slots: int, least_score: float) -> np.ndarray:
+def plain(regions: np.ndarray) -> np.ndarray:
+    """Records as rows of numbers, which is what a safetensors file can hold."""
+    return np.ascontiguousarray(regions).view(np.float32).reshape(len(regions), REGION.itemsize // 4)
+
+
+def choose(proposals: Proposals, appeal: Appeal, slots: int, least_scores: np.ndarray | float) -> np.ndarray:
     """The strongest proposals, each having absorbed its duplicates. Tracks are all 0 until linked."""
     boxes, regions = proposals.boxes, empty(slots)
     scores = proposals.scores.max(1, initial=0)
+    named = ((proposals.scores >= least_scores) & (proposals.scores == scores[:, None])).any(1)
     priority = np.maximum(appeal.interest / (1 + appeal.interest.sum()), scores**2)
     free, duplicate = np.ones(len(boxes), bool), overlaps(boxes, boxes) > SAME_THING
     for region in regions:
@@ -66,7 +78,7 @@ def choose(proposals: Proposals, appeal: Appeal, slots: int, least_score: float)
         best, shares = group[scores[group].argmax()], appeal.interest[group] + 1e-12
         shares /= shares.sum()
         region["track"], region["box"], region["score"] = 0, boxes[leader], scores[best]
-        region["label"] = proposals.scores[best].argmax() if scores[best] >= least_score else -1
+        region["label"] = proposals.scores[best].argmax() if named[best] else -1
         region["interest"], region["stir"] = appeal.interest[group].sum(), shares @ appeal.stir[group]
         region["focus"] = focus = shares @ appeal.focus[group]
         region["spread"] = np.sqrt(shares @ (appeal.spread[group] ** 2 + (appeal.focus[group] - focus) ** 2))
@@ -76,33 +88,11 @@ def choose(proposals: Proposals, appeal: Appeal, slots: int, least_score: float)
     return regions
 
 
-def link(regions: np.ndarray, earlier: np.ndarray, next_track: int) -> int:
-    """Give each region the track of the earlier one that it overlaps best, or a new one. Returns the next free."""
-    used = regions["track"] >= 0
-    match = overlaps(regions["box"], earlier["box"]) * (used[:, None] & (earlier["track"] >= 0))
-    match[(match > 0.1) & (regions["label"][:, None] == earlier["label"]) & (earlier["label"] >= 0)] += SAME_THING
-    regions["track"] = -1
-    while match.max() > SAME_TRACK:
-        new, old = np.unravel_index(match.argmax(), match.shape)
-        regions["track"][new] = earlier["track"][old]
-        match[new] = match[:, old] = 0
-    fresh = np.flatnonzero(used & (regions["track"] < 0))
-    regions["track"][fresh] = next_track + np.arange(len(fresh))
-    return next_track + len(fresh)
-
-
-def carry(regions: np.ndarray, motion: Motion) -> np.ndarray:
-    moved = regions.copy()
-    moved["velocity"] = shift = box_means(motion.leaving, regions["box"], CORE)
-    moved["box"][:, :2] += shift
-    moved["focus"] += shift
-    moved[(np.abs(moved["box"][:, :2] - 0.5) > 0.5).any(1) | (regions["track"] < 0)] = empty(1)
-    return moved
-
-
 def measure(regions: np.ndarray, rgb: np.ndarray) -> None:
     """Fill in what the gate needs to know: contrast, and the spacing that decides crowding."""
-    boxes, light = regions["box"], cv2.pyrDown(rgb).astype(np.float32) / 255
+    if not len(regions):
+        return
+    boxes, light = regions["box"], np.atleast_3d(cv2.pyrDown(rgb)).astype(np.float32) / 255
     surround = boxes * np.array([1, 1, 1.3, 1.3], np.float32)
     mean, square = box_means(light, surround), box_means(light * light, surround)
     # The Michelson contrast of a grating with this RMS, in the best colour channel; the 0.05 is a screen's flare.
@@ -112,7 +102,17 @@ def measure(regions: np.ndarray, rgb: np.ndarray) -> None:
     # A part or a duplicate of a thing does not crowd it, nor does something of quite another size.
     sizes = np.log2(areas(boxes) + 1e-9)
     rivals = (_nesting(boxes) < 0.1) & (np.abs(sizes[:, None] - sizes) < 2) & (regions["track"] >= 0)
-    regions["spacing"] = np.where(rivals, apart, 10).min(1)
+    regions["spacing"] = np.where(rivals, apart, UNCROWDED).min(1)
+
+
+def within(regions: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """Regions in shares of a picture, restated in shares of the frame in which that picture has this box."""
+    moved, corner = regions.copy(), box[:2] - box[2:] / 2
+    moved["box"] = regions["box"] * np.tile(box[2:], 2) + np.r_[corner, 0, 0]
+    moved["focus"], moved["spacing"] = regions["focus"] * box[2:] + corner, regions["spacing"] * np.sqrt(box[2:].prod())
+    for name in ("velocity", "own_velocity", "spread"):
+        moved[name] *= box[2:]
+    return moved
 
 
 def _nesting(boxes: np.ndarray) -> np.ndarray:
