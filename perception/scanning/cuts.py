@@ -12,6 +12,7 @@ from observer.perception.flow import Motion, cell_centres, sample, shrink
 DISSOLVE_TICKS = (4, 6, 9, 13, 18)
 RECENT_TICKS = 4  # with a change in them; repeated frames say nothing of how fast a shot moves
 SHORTEST_TICKS = 3  # of a shot
+LEAST_CHANGED = 0.05  # of the picture; less is one thing that jumps or appears, however plain the ground
 CUT = np.array([-2.27, 1.81, 1.59, 0.52, 1.37, 1.11, -0.06, -1.05, -1.45, 1.16])
 DISSOLVE = np.array([-5.28, -13.05, -3.25, -0.34, 1.72, -2.35, 1.51, 2.82])
 State = dict[str, np.ndarray]
@@ -40,7 +41,7 @@ def forget(state: State) -> None:
 
 
 def measures(rgb: np.ndarray, motion: Motion, state: State) -> tuple[np.ndarray | None, list[np.ndarray]]:
-    """This tick's measures for the rule of cuts, if anything changed, and for that of a dissolve of each length."""
+    """This tick's measures for the rule of cuts, if enough changed, and for that of a dissolve of each length."""
     now = shrink(rgb, motion.arriving.shape[:2]).astype(np.float32)
     if "thumbnails" not in state:
         state.update(thumbnails=now[None], steps=np.zeros((0, 3)))
@@ -56,7 +57,10 @@ def measures(rgb: np.ndarray, motion: Motion, state: State) -> tuple[np.ndarray 
     rise, state["steps"] = step - (recent.max(0) if len(recent) else step - 1), np.r_[recent, [step]][-RECENT_TICKS:]
     brighter = abs(np.log((now.mean() + 10) / (before.mean() + 10)))
     cut = np.r_[1, step, np.clip(rise, -1, 3), np.log(motion.likeness + 0.03), min(brighter, 1), not len(recent)]
-    return cut, [_dissolve(thumbnails[-ticks - 1 :]) for ticks in DISSOLVE_TICKS if ticks < len(thumbnails)]
+    widespread = (abs(now - before).max(-1) > 2).mean() > LEAST_CHANGED
+    return cut if widespread else None, [
+        _dissolve(thumbnails[-ticks - 1 :]) for ticks in DISSOLVE_TICKS if ticks < len(thumbnails)
+    ]
 
 
 def _unlike(first: np.ndarray, second: np.ndarray) -> float:

@@ -70,6 +70,11 @@ def test_a_wild_shot_is_not_a_cut_at_every_tick():
     assert cuts([shot(0)] * 5 + [shot(1 + tick % 5, 40 * tick) for tick in range(12)]) == [5]
 
 
+def test_a_lone_spot_that_jumps_is_no_cut():
+    ground = np.full((180, 320, 3), 90, np.uint8)
+    assert not cuts(cv2.circle(ground.copy(), (40 + 60 * (tick // 4), 90), 8, (255, 0, 0), -1) for tick in range(16))
+
+
 def test_a_white_flash_and_repeated_frames_are_no_cuts():
     film = [shot(0, tick) for tick in range(14)]
     assert not cuts(film[:6] + [np.full_like(film[0], 255)] * 2 + film[8:])

@@ -18,7 +18,7 @@ class Stare:
 
 
 def test_the_shipped_viewer_notices_onsets_reads_and_pursues(tmp_path, open_page):
-    card = observer.study("phenomena", quick=True, viewers=100, out=tmp_path / "card").findings.table
+    card = observer.study("phenomena", quick=True, viewers=600, out=tmp_path / "card").findings.table
     passed = card.set_index("figure").passed
     assert passed[["looks", "next saccade", "look", "time", "forward", "near", "gain", "window", "mask"]].all()
     pd.testing.assert_series_equal(pd.read_csv(tmp_path / "card" / "phenomena.csv").value, card.value)
