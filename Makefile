@@ -1,8 +1,8 @@
 # make run [VIDEO=clip.mp4] [ARGS="viewers=64"] | make test | make lint | make benchmark
 # Each installs what it needs into .venv first. PYTHON chooses the interpreter.
-PYTHON ?= $(firstword $(foreach name,python3.11 python3.12 python3.13,$(shell $(name) -c "print('$(name)')" 2>/dev/null)) python3)
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -c constraints.txt -e
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check -e
 
 # The name reaches the shell as an environment variable, so that nothing in it is expanded or run.
 override VIDEO := $(value VIDEO)
@@ -31,11 +31,11 @@ benchmark: .venv/installed-dev
 install: .venv/installed
 
 $(BIN)/python:
-	@$(PYTHON) -c "import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit('Python 3.11 to 3.13 is needed: make PYTHON=...')"
+	@$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 14))" || { echo "Python 3.14 is needed: make PYTHON=..."; exit 1; }
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
 # Small runs follow the install, so that numba compiles now and not during the first real one.
-.venv/installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/installed: pyproject.toml | $(BIN)/python
 	$(INSTALL) ".[all]"
 	@echo "Compiling the simulation, which takes about a minute..."
 	@rm -rf .venv/warm-up

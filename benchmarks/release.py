@@ -37,6 +37,8 @@ def unpack(commit: str, folder: Path) -> None:
         files.extractall(folder, filter="data")
     for part in PARTS:
         (folder / part).rename(folder / "observer" / part)
+    if commit == RELEASE:  # it opens files in a way that PyAV 19 dropped
+        subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", folder, "av<19"], check=True)
 
 
 def seconds(folder: Path, words: str) -> float:

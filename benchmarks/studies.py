@@ -29,7 +29,12 @@ def run(name: str, data: Path) -> None:
     if "heatmap" in keys and not HEATMAP.exists():
         observer.heatmap(data / "osie", out=HEATMAP)
     seconds = cpu_s(lambda: print(observer.study(name, corpus, out=RUNS / name, overwrite=True, **keys).summary()))
-    words = ["observer study", name, *["data/hevc33"] * bool(corpus), *map("{}={}".format, keys, keys.values())]
+    words = [
+        "observer study",
+        name,
+        *["data/hevc33"] * bool(corpus),
+        *map("{}={}".format, keys, keys.values(), strict=True),
+    ]
     publish(name, RUNS / name, " ".join(words), seconds)
 
 

@@ -33,7 +33,7 @@ def _gain(mean: float, low: float, high: float, verdict: str) -> str:
 def _gains(folder: Path, comparison: str, outcomes: Mapping[str, str], after: str = "") -> pd.DataFrame:
     """A row for each model, and a column under each heading of `outcomes`."""
     table = read_table(folder / "comparisons" / f"{comparison}_outcomes.csv")
-    table["gain"] = list(map(_gain, table.mean_gain, table.low, table.high, table.verdict))
+    table["gain"] = list(map(_gain, table.mean_gain, table.low, table.high, table.verdict, strict=True))
     wide = table.pivot(index="model", columns="outcome", values="gain").loc[table.model.unique()]
     return wide[list(outcomes.values())].set_axis([heading + after for heading in outcomes], axis=1)
 

@@ -35,7 +35,7 @@ class Observations:
     things: int | None = None
 
     @classmethod
-    def like(cls, space: spaces.Dict) -> "Observations":
+    def like(cls, space: spaces.Dict) -> Observations:
         """The observations of the environment that had this space."""
         shapes = {name: part.shape or () for name, part in space.items()}
         # Learners keep pictures with their channels first or last.
@@ -80,7 +80,7 @@ class Observations:
     def _maps(self, percept: Percept) -> np.ndarray:
         maps = np.concatenate([layer[:, None] for layer in percept.maps.values()], axis=1)
         if percept.grid != self.grid:
-            down, across = map(_overlaps, percept.grid, self.grid)
+            down, across = map(_overlaps, percept.grid, self.grid, strict=True)
             maps = down @ maps @ across.T
         maps += np.float32(1)
         return np.minimum(np.log(maps, out=maps), np.float32(LARGEST), out=maps)

@@ -51,7 +51,7 @@ class Corpus:
         split: str | Iterable[str] | None = None,
         stimuli: Iterable[str] | None = None,
         where: Mapping[str, Any] | str | None = None,
-    ) -> "Corpus":
+    ) -> Corpus:
         """The part in one or more splits, on the named stimuli, or whose trials match `where`.
 
         `where` maps columns of trials.csv or stimuli.csv to a value or a list of them. As text it is
@@ -108,7 +108,7 @@ class Corpus:
             raise ValueError(f"stimuli.csv names no file for {stimulus}")
         return (self.root or Path()) / name
 
-    def seen_from(self, folder: Path) -> "Corpus":
+    def seen_from(self, folder: Path) -> Corpus:
         """The corpus with its stimulus files named relative to `folder`, to be written there."""
 
         def relative(name: str) -> str:

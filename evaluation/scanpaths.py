@@ -51,7 +51,7 @@ class Scanpaths:
         size_deg: ArrayLike,
         clip_ms: float,
         window_ms: ArrayLike | None = None,
-    ) -> "Scanpaths":
+    ) -> Scanpaths:
         """Rows may come in any order; trials are numbered from 0. Without windows the whole clip counts."""
         index = np.asarray(trial, np.int64)
         onset, duration = np.asarray(onset_ms, float), np.asarray(duration_ms, float)
@@ -81,11 +81,11 @@ class Scanpaths:
         """Trial k holds rows `bounds[k]:bounds[k + 1]`."""
         return np.searchsorted(self.trial, np.arange(self.n_trials + 1))
 
-    def rows(self, kept: np.ndarray) -> "Scanpaths":
+    def rows(self, kept: np.ndarray) -> Scanpaths:
         columns = {name: getattr(self, name)[kept] for name in ("trial", "onset_ms", "duration_ms", "xy_deg")}
         return replace(self, **columns)
 
-    def take(self, trials: ArrayLike) -> "Scanpaths":
+    def take(self, trials: ArrayLike) -> Scanpaths:
         """Some of the trials, by number, renumbered in their old order."""
         chosen = np.zeros(self.n_trials, bool)
         chosen[np.asarray(trials, np.int64)] = True
@@ -93,7 +93,7 @@ class Scanpaths:
         trial = (np.cumsum(chosen) - 1)[part.trial]
         return replace(part, trial=trial, window_ms=self.window_ms[chosen], viewers=self.viewers[chosen])
 
-    def within(self, start_ms: float, end_ms: float) -> "Scanpaths":
+    def within(self, start_ms: float, end_ms: float) -> Scanpaths:
         """The same rows with narrower windows, for the event rule to clip to."""
         return replace(self, window_ms=np.clip(self.window_ms, start_ms, end_ms), dropped=None)
 

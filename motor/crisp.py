@@ -50,7 +50,7 @@ class Crisp:
     timer_steps: Annotated[int, Setting("exponential steps in a cycle", 1, 100)] = 11
     stage_shape: Annotated[int, Setting("a stage's SD is its mean over the root of this", 1, 100)] = 9
 
-    def start(self, viewers: Viewers) -> "Clock":
+    def start(self, viewers: Viewers) -> Clock:
         return Clock(self, viewers)
 
     def fixations(self, count: int, viewers: int = 1, seed: int = 0) -> tuple[np.ndarray, float]:

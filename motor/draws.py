@@ -96,7 +96,7 @@ class Viewers:
     offsets: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, ids: int | np.ndarray, seed: int = 0, stimulus: str = "", **offsets: np.ndarray) -> "Viewers":
+    def of(cls, ids: int | np.ndarray, seed: int = 0, stimulus: str = "", **offsets: np.ndarray) -> Viewers:
         """`ids` is the viewers' numbers, or how many there are."""
         numbers = np.arange(ids) if isinstance(ids, int) else np.asarray(ids, np.int64)
         keys = _keys(np.uint64(purpose(f"{seed} on {stimulus}")), numbers)

@@ -17,7 +17,7 @@ class Independent:
     log_sd: Annotated[float, Setting("the SD of their logarithms", 0, 10_000, fitted=True)] = 0.6
     non_labile_ms: Annotated[float, Setting("the part of each that follows the choice", 0, 10_000)] = 40.0
 
-    def start(self, viewers: Viewers) -> "IndependentClock":
+    def start(self, viewers: Viewers) -> IndependentClock:
         return IndependentClock(self, viewers)
 
 

@@ -25,7 +25,7 @@ class Motion:
     cut: bool = False
 
     @classmethod
-    def none(cls, picture: tuple[int, ...], grid: tuple[int, int], cut: bool = False) -> "Motion":
+    def none(cls, picture: tuple[int, ...], grid: tuple[int, int], cut: bool = False) -> Motion:
         still = np.zeros((*grid, 2), np.float32)
         return cls(still, still, still, np.zeros(picture[:2], np.float32), cut=cut)
 

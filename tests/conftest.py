@@ -78,7 +78,7 @@ def open_page():
 def write_video():
     def write(path, pictures, fps=10, codec="ffv1", pix_fmt="bgr0", times_ms=None, options=None, tag=None, layout=None):
         """RGB pictures or ready frames as a file, lossless by default. `tag` may change the stream first."""
-        with av.open(f"file:{path}", "w", container_options=layout) as container:
+        with av.open(path, "w", container_options=layout) as container:
             for index, picture in enumerate(pictures):
                 frame = picture if isinstance(picture, av.VideoFrame) else av.VideoFrame.from_ndarray(picture)
                 if index == 0:

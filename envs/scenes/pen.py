@@ -70,7 +70,7 @@ class Pen:
     def scale(self) -> float:
         return math.hypot(self.matrix[0, 0], self.matrix[0, 1])
 
-    def at(self, x: float, y: float, scale: float = 1, tilt_rad: float = 0) -> "Pen":
+    def at(self, x: float, y: float, scale: float = 1, tilt_rad: float = 0) -> Pen:
         cos, sin = scale * np.cos(tilt_rad), scale * np.sin(tilt_rad)
         return Pen(self.image, np.array([[cos, sin], [-sin, cos]]) @ self.matrix, self._pixels((x, y)))
 

@@ -57,7 +57,8 @@ def export(script: Script, path: str | Path) -> Path:
     same pixels in both.
     """
     keys = np.flatnonzero(np.isin(script.times_ms, script.cuts_ms))
-    return write_video(Path(path), frames(script), (script.width_px, script.height_px), script.fps, keys.tolist())
+    pictures = (picture for _, picture in zip(script.times_ms, frames(script), strict=True))
+    return write_video(Path(path), pictures, (script.width_px, script.height_px), script.fps, keys.tolist())
 
 
 def write_video(
@@ -67,7 +68,7 @@ def write_video(
     options = {"qp": "20", "preset": "superfast", "forced-idr": "1", "x264-params": X264}
     with (
         written_whole(path) as partial,
-        av.open(str(partial), "w", format="mp4", options={"movflags": "+faststart"}) as container,
+        av.open(partial, "w", format="mp4", options={"movflags": "+faststart"}) as container,
     ):
         stream = container.add_stream("libx264", rate=fps, options=options)
         (stream.width, stream.height), stream.pix_fmt = size_px, "yuv420p"

@@ -41,7 +41,7 @@ class Areas:
     speed_px_ms: np.ndarray  # (stretches, 4)
 
     @classmethod
-    def from_keyframes(cls, keys: pd.DataFrame) -> "Areas":
+    def from_keyframes(cls, keys: pd.DataFrame) -> Areas:
         """From the columns `area`, `time_ms` and `BOX`, and `part` for an area made of several boxes.
 
         A box appears at its first keyframe and stays after its last. An empty one hides it until the next.

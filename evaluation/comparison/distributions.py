@@ -37,7 +37,9 @@ def samples_of(found: Features) -> Samples:
 def distances_of(a: Samples, b: Samples, pooled: bool = False) -> dict[str, float]:
     found: dict[str, float] = {}
     for name, quantity in QUANTITIES.items():
-        along = np.array(list(map(circular_distances if quantity.circular else distances, a[name], b[name])))
+        along = np.array(
+            list(map(circular_distances if quantity.circular else distances, a[name], b[name], strict=True))
+        )
         found.update(zip(distance_names(name, pooled), _whole(along).tolist(), strict=False))
     return found
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from observer.evaluation.alignment import on_clock_of, scales, stimuli_behind
 from observer.evaluation.corpus import FIXATION_COLUMNS, Corpus, labels_of, read_corpus, read_fixations, trial_keys
 from observer.evaluation.events import RateTooLowError, detector_of, like_recording, with_fixations
 
-Source: TypeAlias = str | Path | Corpus | pd.DataFrame
+type Source = str | Path | Corpus | pd.DataFrame
 Where = Mapping[str, Any] | str | None
 MOST_CONDITIONS = 50
 
@@ -26,7 +26,7 @@ class Inputs(NamedTuple):
 
 def read_inputs(a: Source, b: Source) -> Inputs:
     """A is the candidate, unless only B is a bare table or only B is simulated."""
-    (first, second), (first_name, second_name), notes = map(_read, (a, b), "AB"), labels_of(a, b), []
+    (first, second), (first_name, second_name), notes = map(_read, (a, b), "AB", strict=True), labels_of(a, b), []
     if _candidacy(second) > _candidacy(first):
         a, first, second, first_name, second_name = b, second, first, second_name, first_name
         kind = "simulated" if isinstance(first, Corpus) else "a bare table"

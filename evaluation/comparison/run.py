@@ -78,7 +78,7 @@ def compare_clips(
         clips.append(Clip(name, groups[name], *pair, others, halvings, slice_ms, seed))
         advance(0.2 / len(pairs))
     group = np.unique([clip.group for clip in clips], return_inverse=True)[1]
-    resamples = resampled_counts(group.max() + 1, seed)
+    resamples = resampled_counts(int(group.max()) + 1, seed)
     by_clip: dict[str, list[pd.DataFrame]] = defaultdict(list)
     overall: dict[tuple[str, str], list[np.ndarray]] = defaultdict(list)
     for k in range(halvings + 1):

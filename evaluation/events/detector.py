@@ -41,7 +41,7 @@ class Detector:
         return f"{self.method} {self.shortest_ms:g} ms" + f" {self.threshold_deg_s:g} deg/s" * (self.method == "ivt")
 
     @classmethod
-    def named(cls, text: str) -> "Detector":
+    def named(cls, text: str) -> Detector:
         if not (found := re.fullmatch(r"(adaptive|ivt) (\d+\.?\d*) ms(?: (\d+\.?\d*) deg/s)?", str(text).strip())):
             raise ValueError(f"the detector column holds {text!r}, not a setting such as '{cls()}'")
         return cls(found[1], float(found[2]), float(found[3] or cls.threshold_deg_s))

@@ -36,7 +36,7 @@ class Tracker:
     recordings: list[Recording]
 
     @classmethod
-    def of(cls, humans: Corpus) -> "Tracker":
+    def of(cls, humans: Corpus) -> Tracker:
         measured = (measure_recording(trace.time_ms, trace.xy_deg) for trace in traces(humans))
         if not (recordings := [recording for recording in measured if recording is not None]):
             raise ValueError("no recording has enough valid samples to measure its rate and noise")

@@ -117,7 +117,9 @@ def _parts(steps: pd.DataFrame, conditions: pd.DataFrame | None) -> Iterator[tup
 def _turns(turn_deg: np.ndarray) -> pd.DataFrame:
     counts = np.histogram(turn_deg, TURN_EDGES_DEG)[0]
     counts = np.append(counts[1:-1], counts[0] + counts[-1])  # -180 and 180 are one direction
-    return pd.DataFrame({"turn_deg": TURN_EDGES_DEG[2:] - 7.5, "count": counts, "share": counts / max(counts.sum(), 1)})
+    return pd.DataFrame(
+        {"turn_deg": TURN_EDGES_DEG[2:] - 7.5, "count": counts, "share": counts / max(int(counts.sum()), 1)}
+    )
 
 
 def _spread(viewers: pd.DataFrame) -> pd.DataFrame:

@@ -35,7 +35,7 @@ def tell_apart_auc(clips: list[Trials]) -> np.ndarray:
             continue
         score, held_label = inputs[held] @ _discriminant(inputs[~held], label[~held]), label[held]
         edges = np.searchsorted(clip_of[held], np.arange(len(clips) + 1))
-        for clip, rows in enumerate(map(slice, edges, edges[1:])):
+        for clip, rows in enumerate(map(slice, edges[:-1], edges[1:], strict=True)):
             ahead = np.sign(score[rows][held_label[rows], None] - score[rows][~held_label[rows]])
             wins[clip] += (ahead.sum() + ahead.size) / 2
             pairs[clip] += ahead.size

@@ -97,7 +97,7 @@ class Plan:
             raise ValueError("a plan needs at least one primary outcome")
 
     @classmethod
-    def from_dict(cls, data: Any) -> "Plan":
+    def from_dict(cls, data: Any) -> Plan:
         return checked("plan", cls, data)
 
     def to_dict(self) -> dict[str, Any]:

@@ -26,10 +26,10 @@ class Series:
     interval_ms: float  # NaN for fixations, which count one by one
     sphere: bool
 
-    def every(self, stride: int) -> "Series":
+    def every(self, stride: int) -> Series:
         return replace(self.part(slice(None, None, stride)), interval_ms=self.interval_ms * stride)
 
-    def part(self, rows: slice) -> "Series":
+    def part(self, rows: slice) -> Series:
         return replace(self, time_ms=self.time_ms[rows], xy_deg=self.xy_deg[rows])
 
     def unwrapped(self) -> np.ndarray:

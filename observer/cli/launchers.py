@@ -47,7 +47,7 @@ def launched(hydra: dict[str, Any], logs: Path, function: Callable[[Any], Any], 
     settings, task = dict(hydra["launcher"]), _Task(function, Path.cwd(), os.getpid())
     kind, numbered = settings.pop("_target_").rpartition(".")[2], dict(enumerate(items))
     if kind == "BasicLauncher":
-        outcomes: Outcomes = map(task, numbered, items)
+        outcomes: Outcomes = map(task, numbered, items, strict=True)
     elif kind == "JoblibLauncher":
         outcomes = _joblib(interpolated(settings), task, numbered)
     elif kind in ("LocalLauncher", "SlurmLauncher"):

@@ -70,10 +70,15 @@ def _run(name: str, *arguments: str) -> int:
     return 0
 
 
+def _skip_last_search() -> None:
+    if "torch" not in sys.modules:  # its compiled parts would print a page of warnings about leaks
+        gc.freeze()
+
+
 def _own_the_process() -> None:
     # The libraries make a million lasting objects. Searching them for cycles took a quarter of a short run.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_search)
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # it would read every installed package's metadata
     # `kill` and a cluster's time limit then clean up as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -104,7 +104,7 @@ def heatmap(settings: HeatmapSettings, path: str | Path | Corpus, *more: str | P
 def _train(settings: HeatmapSettings, corpus: Corpus) -> HeatmapResult:
     seed = settings.seed
     train, validation, test = map(
-        part_of, divide(corpus, settings.holdout, seed), ("training", "validation", "the test")
+        part_of, divide(corpus, settings.holdout, seed), ("training", "validation", "the test"), strict=True
     )
     met = {digest: name for part in (train, validation) for name, digest in part.hashes.items()}
     if twins := [(name, met[digest]) for name, digest in test.hashes.items() if digest in met]:

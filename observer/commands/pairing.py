@@ -74,5 +74,7 @@ def conditions_of(sides: list[Side], by: Names) -> dict[str, pd.DataFrame]:
             raise
         columns = column_keys(by)
         rows = table[columns].itertuples(index=False)
-        found[side.name] = table.assign(part=[", ".join(map("{}={}".format, columns, row)) for row in rows])
+        found[side.name] = table.assign(
+            part=[", ".join(map("{}={}".format, columns, row, strict=True)) for row in rows]
+        )
     return found

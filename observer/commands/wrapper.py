@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from observer.config.commands import Settings, Simulates, Writes
 from observer.evaluation.corpus import files_of, label_of
@@ -13,12 +13,9 @@ from observer.perception.cache.usage import settle
 from observer.results.folder import result_folder
 from observer.support.schema import kinds, setting_of, unknown_key
 
-Schema = TypeVar("Schema", bound=Settings)
-Made = TypeVar("Made", bound="Result")
-
 
 @dataclass(frozen=True)
-class Result(Generic[Schema]):
+class Result[Schema: Settings]:
     """What a command returns."""
 
     settings: Schema
@@ -42,7 +39,7 @@ class Result(Generic[Schema]):
         return [f"See {', '.join(paths)}"] if paths else []
 
 
-def command(schema: type[Settings]) -> Callable[[Callable[..., Made]], Callable[..., Made]]:
+def command[Made: Result](schema: type[Settings]) -> Callable[[Callable[..., Made]], Callable[..., Made]]:
     """Turn `body(settings, [model,] *paths)` into the public function, which takes the paths and then each setting."""
     simulates = issubclass(schema, Simulates)
 

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 from observer.support.schema import Setting, checked, unknown_key
 
 MOST_VIEWERS = 100_000
-COMMANDS: dict[str, type["Settings"]] = {}
+COMMANDS: dict[str, type[Settings]] = {}
 Names = str | Sequence[str] | None
 File = str | Path | None
 Size = str | float | Sequence[float] | None

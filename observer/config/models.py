@@ -46,11 +46,11 @@ class Model:
     def __reduce__(self) -> tuple[type, tuple]:
         return Model, (self.settings,)  # another process builds its own parts
 
-    def changed(self, changes: Mapping[str, Any]) -> "Model":
+    def changed(self, changes: Mapping[str, Any]) -> Model:
         """A copy with some dotted keys set, such as `{"policy.weights.centre": 0}`."""
         return Model(updated(self.settings, changes))
 
-    def prompted(self, prompts: tuple[str, ...]) -> "Model":
+    def prompted(self, prompts: tuple[str, ...]) -> Model:
         """This viewer on a clip that has its own prompts. The viewer's own come first, and a weight of 0 stays."""
         if not prompts or self.settings["prompts"]:
             return self
@@ -62,7 +62,7 @@ class Model:
         return self._prompted[prompts]
 
     @cached_property
-    def _prompted(self) -> dict[tuple[str, ...], "Model"]:
+    def _prompted(self) -> dict[tuple[str, ...], Model]:
         return {}
 
     @cached_property

@@ -18,7 +18,7 @@ class Journal:
         self.path = cache_folder() / "journals" / f"{key[:32]}.json"
         try:
             self._results = json.loads(self.path.read_bytes())
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             self._results = []
         self.resumed_steps, self._next = len(self._results), 0
 

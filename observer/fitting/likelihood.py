@@ -40,7 +40,7 @@ class Choices:
     features: dict[str, torch.Tensor]
     groups: np.ndarray
 
-    def take(self, kept: np.ndarray) -> "Choices":
+    def take(self, kept: np.ndarray) -> Choices:
         terms, programmes = ({key: own[key][kept] for key in own} for own in (self.terms, self.programmes))
         features = {name: values[kept] for name, values in self.features.items()}
         return Choices(terms, programmes, self.prior_basis[kept], self.log_drawn[kept], features, self.groups[kept])

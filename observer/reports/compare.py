@@ -100,7 +100,7 @@ def with_interval(value: float, low: float, high: float) -> str:
 
 def measures_table(table: pd.DataFrame) -> pd.DataFrame:
     columns = {
-        label: list(map(with_interval, table[side], table[f"{side}_low"], table[f"{side}_high"]))
+        label: list(map(with_interval, table[side], table[f"{side}_low"], table[f"{side}_high"], strict=True))
         for side, (label, _) in SIDES.items()
     }
     shown = pd.DataFrame({"Measure": table.label + table.better.map(ARROWS), **columns, "Verdict": table.verdict})

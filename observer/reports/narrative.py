@@ -90,7 +90,9 @@ def _effects(page: Page, found: NarrativeResults) -> None:
         shown["Verdict"] = table.verdict.where(table.source == "model", "")
     page.table(pd.DataFrame(shown), "Means in the shared scene.")
     for over in OVER:
-        names[f"Over {over}"] = list(map(with_interval, table.effect, table[f"{over}_low"], table[f"{over}_high"]))
+        names[f"Over {over}"] = list(
+            map(with_interval, table.effect, table[f"{over}_low"], table[f"{over}_high"], strict=False)
+        )
     page.table(pd.DataFrame(names), f"The difference that knowing makes, with {plan.rule.confidence:.0%} intervals.")
 
 

@@ -66,7 +66,9 @@ def _outcomes(table: pd.DataFrame, confidence: float) -> pd.DataFrame:
     shown = {"Model": table.model.map(_unbroken), "Outcome": table.outcome, "Verdict": table.verdict}
     if table.baseline_mean.any():  # against zero, the score is the gain
         shown |= {"Score": table.model_mean, "Baseline": table.baseline_mean}
-    shown[f"Mean gain, {confidence:.0%} interval"] = list(map(with_interval, table.mean_gain, table.low, table.high))
+    shown[f"Mean gain, {confidence:.0%} interval"] = list(
+        map(with_interval, table.mean_gain, table.low, table.high, strict=True)
+    )
     shown["Median gain"] = table.median_gain
     for unit in ("groups", "folds"):
         if unit in table:

@@ -72,7 +72,7 @@ def _failures(page: Page, findings: StudyResults) -> None:
         page.heading(failure.failure)
         page.text(f"{failure.finding}{' The failure does not show on these data.' * (not failure.shown)}")
         rows = analyses[analyses.failure == failure.failure]
-        gains = list(map(with_interval, rows.gain, rows.low, rows.high))
+        gains = list(map(with_interval, rows.gain, rows.low, rows.high, strict=True))
         shown = {"Analysis": rows.analysis, "What is reported": rows.what, "Gain": gains, "Verdict": rows.verdict}
         page.table(pd.DataFrame(shown).dropna(axis=1, how="all"))
         if failure.Index == 0:

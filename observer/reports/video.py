@@ -9,6 +9,7 @@ from typing import Any, cast
 import av
 import cv2
 import numpy as np
+from av.filter import Graph
 from av.video.reformatter import Colorspace, VideoReformatter
 
 from observer.perception.video.container import opened, read_timeline
@@ -65,7 +66,7 @@ def write_mp4(
     """Encode planar YUV pictures with x264's `options`, and add the sound of a stimulus if it has any."""
     sound = _sound(sound_of) if sound_of else iter(())
     heard = next(sound, None)
-    with av.open(f"file:{path.resolve()}", "w", format="mp4", options={"movflags": "+faststart"}) as container:
+    with av.open(path, "w", format="mp4", options={"movflags": "+faststart"}) as container:
         # Frequent key frames make scrubbing quick. The matrix is the one that OpenCV converts with.
         settings = {"g": str(math.ceil(2 * rate)), "x264-params": "colormatrix=smpte170m", **options}
         video = container.add_stream("libx264", rate=rate, options=settings)
@@ -87,7 +88,7 @@ def _sound(stimulus: Stimulus) -> Iterator[av.AudioFrame]:
         if not (streams := [stream for stream in container.streams.audio if stream.codec_context]):
             return
         zero_s = (read_timeline(stimulus.path).first_ms + stimulus.start_ms) / 1000
-        graph = av.filter.Graph()
+        graph = Graph()
         graph.link_nodes(
             graph.add_abuffer(template=streams[0]),
             graph.add("asetpts", f"PTS-({zero_s:f})/TB"),
@@ -123,7 +124,7 @@ def copy_if_playable(stimulus: Stimulus, path: Path) -> bool:
         )
     if not playable:
         return False
-    with opened(stimulus.path) as (source, stream), av.open(f"file:{path.resolve()}", "w", format="mp4") as target:
+    with opened(stimulus.path) as (source, stream), av.open(path, "w", format="mp4") as target:
         copy = target.add_stream_from_template(stream)
         for packet in source.demux(stream):
             if packet.is_discard:  # trimmed away by an edit list, and not to be passed on

@@ -51,7 +51,11 @@ def simulate_audience(
     else:
         shares = np.array_split(np.arange(len(clips)), min(len(clips), MOST_JOBS))
         job = partial(_watch_clips, model, viewers, seed, samples_hz)
-        parts = [part for done in mapper(job, [[clips[index] for index in share] for share in shares]) for part in done]
+        parts = [
+            part
+            for done in mapper(job, [[clips[index] for index in share.tolist()] for share in shares])
+            for part in done
+        ]
     watched, *tables = zip(*parts, strict=True)
     gaze = [pd.concat(own, ignore_index=True) for own in tables[: 2 if samples_hz else 1]]
     return Corpus(pd.DataFrame([clip.row() for clip in clips]), *gaze), list(watched)

@@ -29,7 +29,7 @@ class Design:
     comparisons: dict[str, Plan]
 
     @classmethod
-    def of(cls, study: str, source: PlanSource, corpus: Corpus, quick: bool) -> "Design":
+    def of(cls, study: str, source: PlanSource, corpus: Corpus, quick: bool) -> Design:
         """The user's plan, or else the shipped one, which cross-validates a corpus that has no test split."""
         shipped = read_yaml(Path(__file__).with_name("plans") / f"{study}.yaml")
         if not in_test(corpus).any():
@@ -43,7 +43,7 @@ class Design:
             raise ValueError(f"{'the plan' if isinstance(source, Mapping) else source}: {error}") from None
 
     @classmethod
-    def _checked(cls, data: Any, shipped: dict[str, Any], quick: bool) -> "Design":
+    def _checked(cls, data: Any, shipped: dict[str, Any], quick: bool) -> Design:
         if not isinstance(data, Mapping) or set(data) - {*SHARED, "comparisons", "quick"}:
             raise ValueError(f"a study's plan is a mapping of {', '.join(SHARED)} and comparisons")
         for part in ("comparisons", "settings"):

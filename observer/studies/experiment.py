@@ -46,7 +46,7 @@ class Budget:
     histories: int = 3
 
     @classmethod
-    def of(cls, quick: bool, keys: Mapping[str, Any]) -> "Budget":
+    def of(cls, quick: bool, keys: Mapping[str, Any]) -> Budget:
         return replace(cls(generations=0, fit_viewers=8, viewers=8, histories=1) if quick else cls(), **keys)
 
     @property
@@ -106,7 +106,7 @@ class Experiment:
         plan: PlanSource,
         budget: Mapping[str, Any],
         **keys: Any,
-    ) -> "Experiment":
+    ) -> Experiment:
         if foreign := [key for key in budget if key not in vars(Budget())]:
             raise ValueError(f"the {study} study has no key {foreign[0]!r}")
         if corpus is None:

@@ -32,7 +32,7 @@ class Findings(StudyResults):
         comparisons: dict[str, Paired],
         tables: Mapping[str, pd.DataFrame] = {},
         methods: str = "",
-    ) -> "Findings":
+    ) -> Findings:
         """The first conclusion answers the study's question. `methods` is what the experiment cannot know."""
         scores = pd.concat(experiment.scores, names=["model", None]).reset_index(0).reset_index(drop=True)
         weights = [

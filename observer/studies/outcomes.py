@@ -42,4 +42,4 @@ def joint_error(made: ClipScore) -> float:
         pairs = np.column_stack([np.log2(side.features.duration_ms), log2_deg(side.features.amplitude_out_deg)])
         return np.sort(projections(pairs))
 
-    return float(sliced(np.array([*map(distances, along(made.simulated), along(made.humans))]))[0])
+    return float(sliced(np.array([*map(distances, along(made.simulated), along(made.humans), strict=True)]))[0])

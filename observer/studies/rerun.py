@@ -54,7 +54,7 @@ class Earlier:
     corpus: str | None
 
     @classmethod
-    def read(cls, path: Path) -> "Earlier":
+    def read(cls, path: Path) -> Earlier:
         path = path / RUN_FILE if path.is_dir() else path
         try:
             record = json.loads(path.read_bytes())

@@ -8,9 +8,8 @@ import math
 import reprlib
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, wraps
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin, get_type_hints
 
-Class = TypeVar("Class", bound=type)
 # Our words for pydantic's kinds of error.
 ALLOWED = {
     "bool": "true or false",
@@ -100,7 +99,7 @@ def kinds(annotation: Any) -> set[Any]:
     return own.union(*map(kinds, parts[1:] if origin in (Mapping, dict) else parts))
 
 
-def validated(cls: Class) -> Class:
+def validated[Class: type](cls: Class) -> Class:
     """Make a class check each argument that is annotated as a `Setting`."""
     construct = cls.__init__  # type: ignore[misc]
 

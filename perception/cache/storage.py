@@ -34,7 +34,7 @@ def read_arrays(path: Path) -> dict[str, np.ndarray] | None:
     try:
         arrays = load(path.read_bytes())
         return arrays if arrays.pop(CHECKSUM)[0] == _checksum(arrays) else None
-    except (FileNotFoundError, SafetensorError, KeyError):
+    except FileNotFoundError, SafetensorError, KeyError:
         return None
 
 

@@ -46,7 +46,7 @@ class Appeal:
     spread: np.ndarray
 
     @classmethod
-    def none(cls, boxes: np.ndarray) -> "Appeal":
+    def none(cls, boxes: np.ndarray) -> Appeal:
         return cls(np.zeros(len(boxes)), np.zeros(len(boxes)), boxes[:, :2], boxes[:, 2:] / 4)
 
 

@@ -43,10 +43,10 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     """The file and its video stream. FFmpeg's errors, here or in the block, become one line."""
     if path.stat().st_size == 0 or not path.is_file():
         raise ValueError(f"{path} is {'empty' if path.is_file() else 'not a file'}")
-    # A playlist must not reach the network, and a `%d` in a name is not a pattern.
-    options = {"protocol_whitelist": "file", "pattern_type": "none"}
+    # A playlist must not reach the network.
+    options = {"protocol_whitelist": "file"}
     try:
-        with av.open(f"file:{path.resolve()}", options=options, metadata_errors="ignore") as container:
+        with av.open(path, options=options) as container:
             streams = [s for s in container.streams.video if not s.disposition & s.disposition.attached_pic]
             if not streams or container.format.name == "tty":
                 raise ValueError(f"{path} has no picture" + (": it is audio only" if container.streams.audio else ""))

@@ -142,7 +142,7 @@ def _number(value: Any, what: str) -> float:
     try:
         if abs(number := float(value)) < 1e12:
             return number
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise ValueError(f"{what} has {reprlib.repr(value)} where a number belongs")
 

@@ -42,7 +42,7 @@ def test_the_error_bound_holds():
         cloud = np.cumsum(rng.normal(size=(150, 3)), axis=0)
         whole, thinned = rips(cloud, 150), rips(cloud, 25)
         assert whole.error == 0 < thinned.error
-        assert max(map(gudhi.bottleneck_distance, whole.bars, thinned.bars)) <= thinned.error
+        assert max(map(gudhi.bottleneck_distance, whole.bars, thinned.bars, strict=True)) <= thinned.error
 
 
 def test_embedding():
