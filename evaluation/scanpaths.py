@@ -59,7 +59,7 @@ class Scanpaths:
         if not len(index) == len(onset) == len(duration) == len(xy):
             raise ValueError("trial, onset_ms, duration_ms and xy_deg must have one row for each fixation")
         if window_ms is None:
-            window_ms = np.tile([0.0, clip_ms], (index.max(initial=-1) + 1, 1))
+            window_ms = np.tile([0.0, clip_ms], (int(index.max(initial=-1)) + 1, 1))
         window = np.clip(np.asarray(window_ms, float).reshape(-1, 2), 0, clip_ms)
         if len(index) and not 0 <= index.min() <= index.max() < len(window):
             raise ValueError(f"trial must be from 0 to {len(window) - 1}")

@@ -91,7 +91,7 @@ def _effects(page: Page, found: NarrativeResults) -> None:
     page.table(pd.DataFrame(shown), "Means in the shared scene.")
     for over in OVER:
         names[f"Over {over}"] = list(
-            map(with_interval, table.effect, table[f"{over}_low"], table[f"{over}_high"], strict=False)
+            map(with_interval, table.effect, table[f"{over}_low"], table[f"{over}_high"], strict=True)
         )
     page.table(pd.DataFrame(names), f"The difference that knowing makes, with {plan.rule.confidence:.0%} intervals.")
 

@@ -99,7 +99,7 @@ def _blocks(layout: Layout, gaze: Gaze, wishes: Wishes) -> Iterator[tuple[pd.Dat
             spoken = ~cells[message_at].isin(MISSING).to_numpy(bool)
             lines = cells[spoken & holds(cells, *[form.message_rows] if form.message_rows else [])]
             places = np.searchsorted(rows.index[timed], lines.index).tolist()
-            messages = list(map(Message, places, numbers(lines, clock), lines[message_at], strict=False))
+            messages = list(map(Message, places, numbers(lines, clock), lines[message_at], strict=True))
         yield (part if timed.all() else part[timed]), [one for one in messages if np.isfinite(one.time_ms)]
 
 

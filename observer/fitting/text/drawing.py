@@ -38,11 +38,11 @@ def phrases(rng: np.random.Generator, count: int = PHRASES) -> list[np.ndarray]:
     usable = [alphabet for alphabet in ALPHABETS if families[alphabet]]
     shares = np.array([ALPHABETS[alphabet] for alphabet in usable])
     made = []
-    for alphabet in rng.choice(usable, count, p=shares / shares.sum()):
-        files = families[alphabet][rng.choice(list(families[alphabet]))]
+    for alphabet in rng.choice(usable, count, p=shares / shares.sum()).tolist():
+        files = families[alphabet][str(rng.choice(list(families[alphabet])))]
         words = ["".join(rng.choice(list(alphabet), rng.integers(1, 9))) for _ in range(rng.integers(1, 10))]
-        text = " ".join(word + rng.choice(["", ",", ".", "?"], p=[0.85, 0.07, 0.06, 0.02]) for word in words)
-        text = rng.choice([text.capitalize(), text.upper(), text.title()], p=[0.7, 0.2, 0.1]).ljust(3, alphabet[0])
+        text = " ".join(f"{word}{rng.choice(['', ',', '.', '?'], p=[0.85, 0.07, 0.06, 0.02])}" for word in words)
+        text = str(rng.choice([text.capitalize(), text.upper(), text.title()], p=[0.7, 0.2, 0.1])).ljust(3, alphabet[0])
         face = _font(rng.choice(files))
         mask = Image.new("L", (int(face.getlength(text)) + DRAWN_EM_PX, 2 * DRAWN_EM_PX))
         ImageDraw.Draw(mask).text((DRAWN_EM_PX / 2, 1.3 * DRAWN_EM_PX), text, 255, face, "ls")
@@ -61,7 +61,10 @@ def example(pictures: Sequence[np.ndarray], lines: Sequence[np.ndarray], rng: np
     top = rng.uniform(0, SIZE_PX[0])
     for _ in range(rng.choice(3, p=[0.25, 0.55, 0.2])):
         em_px = np.exp(rng.triangular(np.log(EM_PX[0]), np.log(14), np.log(EM_PX[1])))
-        style, count = rng.choice(["outline", "shadow", "box", "plain"]), rng.choice([1, 2, 5], p=[0.55, 0.35, 0.1])
+        style, count = (
+            str(rng.choice(["outline", "shadow", "box", "plain"])),
+            rng.choice([1, 2, 5], p=[0.55, 0.35, 0.1]),
+        )
         pitch_px, wide = em_px * rng.uniform(1.1, 1.6), rng.uniform(0.8, 1.2)
         ink, text = np.zeros(SIZE_PX, np.float32), np.zeros(SIZE_PX, np.float32)
         for row in range(count):
