@@ -85,7 +85,7 @@ def write_video():
                     shape = {"width": frame.width, "height": frame.height, "pix_fmt": pix_fmt}
                     stream = container.add_stream(codec, fps, options, **shape)
                     if times_ms is not None:
-                        stream.codec_context.time_base = Fraction(1, 1000)
+                        stream.cctx.time_base = Fraction(1, 1000)
                     if tag:
                         tag(stream)
                 if times_ms is not None:

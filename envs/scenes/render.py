@@ -70,8 +70,7 @@ def write_video(
         written_whole(path) as partial,
         av.open(partial, "w", format="mp4", options={"movflags": "+faststart"}) as container,
     ):
-        stream = container.add_stream("libx264", rate=fps, options=options)
-        (stream.width, stream.height), stream.pix_fmt = size_px, "yuv420p"
+        stream = container.add_stream("libx264", fps, options, width=size_px[0], height=size_px[1], pix_fmt="yuv420p")
         for index, image in enumerate(pictures):
             frame = av.VideoFrame.from_ndarray(cv2.cvtColor(image, cv2.COLOR_RGB2YUV_I420), format="yuv420p")
             if index in keys:

@@ -69,8 +69,7 @@ def write_mp4(
     with av.open(path, "w", format="mp4", options={"movflags": "+faststart"}) as container:
         # Frequent key frames make scrubbing quick. The matrix is the one that OpenCV converts with.
         settings = {"g": str(math.ceil(2 * rate)), "x264-params": "colormatrix=smpte170m", **options}
-        video = container.add_stream("libx264", rate=rate, options=settings)
-        (video.width, video.height), video.pix_fmt = size_px, "yuv420p"
+        video = container.add_stream("libx264", rate, settings, width=size_px[0], height=size_px[1], pix_fmt="yuv420p")
         audio = container.add_stream("aac", rate=SOUND_HZ, layout="stereo") if heard else None
         for index, picture in enumerate(pictures):
             container.mux(video.encode(av.VideoFrame.from_ndarray(picture, format="yuv420p")))
@@ -85,7 +84,7 @@ def write_mp4(
 def _sound(stimulus: Stimulus) -> Iterator[av.AudioFrame]:
     """Stereo on the stimulus's clock: trimmed as the picture is, with silence wherever the file has a gap."""
     with opened(stimulus.path) as (container, _):
-        if not (streams := [stream for stream in container.streams.audio if stream.codec_context]):
+        if not (streams := [stream for stream in container.streams.audio if stream.cctx]):
             return
         zero_s = (read_timeline(stimulus.path).first_ms + stimulus.start_ms) / 1000
         graph = Graph()
@@ -114,7 +113,7 @@ def copy_if_playable(stimulus: Stimulus, path: Path) -> bool:
     with opened(stimulus.path) as (source, stream):
         playable = (
             source.format.name.startswith(("mov", "matroska"))
-            and stream.codec_context.name == "h264"
+            and stream.cctx.name == "h264"
             and (first := next(source.decode(stream))).format.name == "yuv420p"
             and first.colorspace != YCGCO
             and not first.interlaced_frame

@@ -52,11 +52,11 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
                 raise ValueError(f"{path} has no picture" + (": it is audio only" if container.streams.audio else ""))
             # An animated AVIF has a still cover before its frames.
             streams.sort(key=lambda s: (s.frames == 1, not s.disposition & s.disposition.default))
-            if streams[0].codec_context is None:
+            if streams[0].cctx is None:
                 raise ValueError(f"{path} uses a video codec that FFmpeg cannot decode")
             if streams[0].disposition & streams[0].disposition.dependent:  # one tile would pass for the picture
                 raise ValueError(f"{path} is stored in tiles, as HEIC photographs are; save it as JPEG or PNG")
-            check_size(path, streams[0].width, streams[0].height)
+            check_size(path, streams[0].cctx.width, streams[0].cctx.height)
             yield container, streams[0]
     except av.FFmpegError as error:
         if error.errno in NO_ROOM:  # the block was writing, and the file is not at fault
@@ -135,7 +135,7 @@ def decoded(path: Path, timeline: Timeline, from_ms: float = 0) -> Generator[tup
 
 def _frames(path: Path, first_ms: float, from_ms: float) -> Generator[tuple[float, av.VideoFrame]]:
     with opened(path) as (container, stream):
-        decoder, clock = stream.codec_context, _Clock(container, stream)
+        decoder, clock = stream.cctx, _Clock(container, stream)
         if "1" in (stream.metadata.get("alpha_mode"), stream.metadata.get("ALPHA_MODE")):
             decoder = cast(
                 av.VideoCodecContext, av.CodecContext.create(ALPHA_DECODERS.get(decoder.name, decoder.name), "r")

@@ -38,8 +38,8 @@ class Stimulus:
         if self.duration_ms > LONGEST_MS:
             raise ValueError(f"duration_ms is over the limit of {LONGEST_MS // 3_600_000} hours")
         with opened(self.path) as (container, stream):
-            if self.is_still and stream.codec_context.name == "mjpeg":  # it would fill in a missing part unasked
-                stream.codec_context.options = {"err_detect": "explode"}
+            if self.is_still and stream.cctx.name == "mjpeg":  # it would fill in a missing part unasked
+                stream.cctx.options = {"err_detect": "explode"}
             frames = self.shown_at([-start_ms]) if self._timeline.by_pillow else container.decode(stream)
             if (first := next(frames, None)) is None:
                 raise ValueError(f"{self.path} is damaged or truncated: no frame decodes")

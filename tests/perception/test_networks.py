@@ -77,7 +77,7 @@ def hub(model_folder):
 def test_a_cached_model_calls_nobody(hub, tmp_path):
     address, asked = hub
     own = {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path / "home"), "HF_HUB_CACHE": str(tmp_path / "hub")}
-    env = os.environ | own | {"no_proxy": "127.0.0.1", "HF_HUB_OFFLINE": "0"}
+    env = os.environ | own | {"no_proxy": "127.0.0.1", "HF_HUB_OFFLINE": "0", "HF_HUB_ETAG_TIMEOUT": "10"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     with subprocess.Popen([sys.executable, "-c", LOAD], env=env, **pipes) as process:
         calls = []

@@ -127,7 +127,7 @@ def test_a_photo_is_turned_as_its_exif_says(tmp_path, orientation):
 @pytest.mark.parametrize(("turns", "shape"), [(0, (32, 96, 3)), (1, (96, 32, 3))])
 def test_pixels_are_made_square(tmp_path, write_video, turns, shape):
     def tag(stream):
-        stream.codec_context.sample_aspect_ratio = Fraction(3, 2)
+        stream.cctx.sample_aspect_ratio = Fraction(3, 2)
         stream.set_display_rotation(90 * turns)
 
     assert first_frame(write_video(tmp_path / "wide.mp4", [quarters()] * 3, tag=tag, **H264)).shape == shape
@@ -247,10 +247,10 @@ def test_the_default_stream_beats_the_first(tmp_path):
     with av.open(tmp_path / "two.mkv", "w") as container:
         streams = [container.add_stream("ffv1", 10, width=width, height=48) for width in (32, 96)]
         for stream in streams:
-            stream.disposition = av.stream.Disposition.default.value * (stream.width == 96)
+            stream.disposition = av.stream.Disposition.default.value * (stream.cctx.width == 96)
         for stream in streams:
             for _ in range(3):
-                container.mux(stream.encode(av.VideoFrame.from_ndarray(np.zeros((48, stream.width, 3), np.uint8))))
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(np.zeros((48, stream.cctx.width, 3), np.uint8))))
             container.mux(stream.encode())
     assert Stimulus(tmp_path / "two.mkv").width_px == 96
 

@@ -24,7 +24,7 @@ def make_video(path, codec="libx264", fps=25, sound_from_s=0):
     """Two seconds, red and then blue, with a beep from 1.2 s to 1.4 s."""
     with av.open(str(path), "w") as container:
         video, audio = container.add_stream(codec, rate=fps), container.add_stream("aac", rate=44_100, layout="mono")
-        video.width, video.height = 320, 180
+        video.cctx.width, video.cctx.height = 320, 180
         for index in range(2 * fps):
             picture = np.full((180, 320, 3), RED if index < fps else BLUE, np.uint8)
             container.mux(video.encode(av.VideoFrame.from_ndarray(picture, format="rgb24")))
