@@ -3,37 +3,39 @@ defaults: [base, _self_]
 
 clock: {timer_ms: 250, labile_ms: 180, non_labile_ms: 40, timer_steps: 11, stage_shape: 9}
 timing:
-  tempo: {constant: -0.1433, amplitude: 0.0376, small: -0.026, duration: 0.0658, onset: -0.292, picture: -0.0882, interest: 0.0,
-    share: 0.0, speed: -0.0938, scene_speed: -0.143, astir: 0.1672, still: -0.1418}
-  noise: 0.3419
+  tempo: {constant: -0.1261, amplitude: 0.0358, small: -0.0052, duration: 0.0721, onset: -0.2668, picture: -0.093, interest: 0.0,
+    share: 0.0, speed: -0.1045, scene_speed: -0.1259, astir: 0.1187, still: -0.1625, text: 0.0}
+  noise: 0.3368
   skew: 0.4
   steadying: 0.25
   opening: 0.35
-  spread: 0.1509
-  slowing: 0.4871
+  spread: 0.1571
+  slowing: 0.4996
   cancelling: 0.1
+  reflex_ms: 125
 prior:
-  amplitude: [-2.8112, 0.0, -0.6984, -1.7467, -2.7121, -2.941, -3.1799, -4.3752]
-  spread: 0.3202
+  amplitude: [-2.7678, 0.0, -0.6658, -1.8492, -2.8331, -3.0341, -3.3437, -4.9104]
+  spread: 0.3481
   terms:
-    long: {amplitude: -0.1936, duration: -0.0369, first: -0.3798, onset: 0.1111, picture: -0.4526, scene_speed: -0.5969,
-      roaming: -1.4284, constant: 1.1016}
-    extreme: {amplitude: -0.1029, picture: -0.1513}
-    horizontal: {constant: 0.0831}
-    cardinal: {constant: 0.2784}
-    level: {constant: 0.8026}
-    long_horizontal: {constant: 0.0371}
-    down: {constant: -0.0927}
-    onward: {constant: 0.6155, amplitude: 0.1517, duration: -0.1642, speed: -0.227}
-    in_line: {constant: 0.0822, amplitude: 0.0001}
-    ahead: {constant: 0.4477, duration: -0.2229}
-    back: {constant: 0.7277}
-    long_onward: {constant: -0.0252, amplitude: 0.1295}
-    long_in_line: {constant: -0.1044}
-return_delay: {reversal_ms: 0.3649, return_ms: 45.6604}
+    long: {amplitude: -0.1807, duration: -0.0673, first: -0.2759, onset: 0.2431, picture: -0.3942, scene_speed: -0.5679,
+      roaming: -1.3517, constant: 0.9123}
+    extreme: {amplitude: -0.1268, picture: -0.0492}
+    horizontal: {constant: 0.0851}
+    cardinal: {constant: 0.3024}
+    level: {constant: 0.8525}
+    long_horizontal: {constant: 0.0756}
+    down: {constant: -0.0847}
+    onward: {constant: 0.5686, amplitude: 0.198, duration: -0.2241, speed: -0.266}
+    in_line: {constant: 0.0404, amplitude: -0.0321}
+    ahead: {constant: 0.6392, duration: -0.2061}
+    back: {constant: 1.0643}
+    long_onward: {constant: -0.0346, amplitude: 0.1365}
+    long_in_line: {constant: -0.1286}
+return_delay: {reversal_ms: 0.28, return_ms: 47.3804}
 kinematics: {base_ms: 23, ms_per_deg: 2.7, scatter_share: 0.04}
 pursuit:
   gain: 1
+  latency_ms: 150
   slowest_deg_s: 0.7
   grip: {constant: 1, interest: 0.5, scene_speed: -0.7}
 start_spread: 0.1
