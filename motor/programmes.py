@@ -1,4 +1,4 @@
-"""Saccades that are aimed at one place, as in reading, capture and catching up. They bypass the map and the prior.
+"""Saccades that are aimed at one place, as in reading, capture and catching up. They bypass the prior.
 
 Each has odds against the priority map, whose own odds are 1. Its target is a Gaussian, folded at the picture's edges.
 """
@@ -9,6 +9,7 @@ import numpy as np
 from numba import njit
 
 PROGRAMME = np.dtype([("odds", "f4"), ("place_deg", "f4", 2), ("spread_deg", "f4", 2)])  # odds of 0 mark an empty slot
+RULED_OUT = 40.0  # a log weight this far below the map's peak counts as nothing
 
 
 @njit(cache=True, forceinline=True)
@@ -18,6 +19,14 @@ def set_programme(
     programme["odds"] = odds
     programme["place_deg"][0], programme["place_deg"][1] = x_deg, y_deg
     programme["spread_deg"][0], programme["spread_deg"][1] = wide_deg, tall_deg
+
+
+def drop_ruled_out(programmes: np.ndarray, priority: np.ndarray, size_deg: np.ndarray) -> None:
+    """Zero the odds of those aimed where the (viewers, rows, columns) map forbids, so that a cue can act as a mask."""
+    if len(live := np.flatnonzero(programmes["odds"].any(1))):
+        cells = np.array(priority.shape[:0:-1])
+        column, row = np.clip(programmes["place_deg"][live] / size_deg * cells, 0, cells - 1).astype(int).T
+        programmes["odds"][live] *= (priority[live, row, column] > priority.max((1, 2))[live] - RULED_OUT).T
 
 
 @njit(cache=True)

@@ -9,7 +9,7 @@ import numpy as np
 from observer.motor.aiming import DRAWS, Aim
 from observer.motor.draws import Viewers
 from observer.motor.eyes import Motor
-from observer.motor.programmes import PROGRAMME
+from observer.motor.programmes import PROGRAMME, drop_ruled_out
 from observer.motor.state import LARGEST, EyeState, Rule, Rules
 from observer.perception.percept import Percept
 from observer.policies.cues import Layers, Terms
@@ -107,11 +107,13 @@ class WeightedPolicy:
         terms, programmes = self._terms(percept, eye)
         map_weights = {cue: weight * loosened for cue, weight in by_cue.items()}
         fused = FUSIONS[self.fusion](terms, map_weights, self.strengths, (len(eye.rows), *percept.grid))
-        if percept.picture[:, 2:].min() < 1:
+        if (weighted := self._weighted(programmes, by_cue)) is not None:
+            drop_ruled_out(weighted, fused.priority, eye.size_deg)
+        if percept.picture[:, 2:].min() < 1:  # after that, since subtitles may lie in the bars
             across, down = (IN_BARS * (abs(offsets) > 0.5) for offsets in percept.cell_offsets)
             fused.priority += across[:, None] + down[..., None]
         coefficients = self.prior.coefficients(features, self._longer[eye.rows]) * np.float32(self.motor_prior)
-        aim = Aim(fused.priority, coefficients, eye, self._weighted(programmes, by_cue))
+        aim = Aim(fused.priority, coefficients, eye, weighted)
         return Deliberation(terms, programmes, features, fused, aim)
 
     def aim(self, percept: Percept, eye: EyeState) -> Aim:

@@ -30,5 +30,5 @@ shell("observer compare audience study cuts=2 out=comparison")
 shell(f"observer fit study {PERCEPTION} split=train objective=prediction out=fitted")
 shell(
     f"observer evaluate study {PERCEPTION} split=dev viewers=8 params=fitted/params.yaml out=sweep"
-    " -m policy.weights.saliency=0,2 policy.weights.centre=0,1"
+    " -m policy.weights.movers=0,2 policy.weights.centre=0,1"
 )

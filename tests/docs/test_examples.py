@@ -32,8 +32,8 @@ def test_a_prompt_steers_the_audience(example, tmp_path):
 def test_from_exports_to_a_comparison_a_fit_and_a_sweep(example, tmp_path):
     example("recordings.py", "light")
     assert json.loads((tmp_path / "comparison/metrics.json").read_text())["measures"]["audience_bits"]["humans"] > 1
-    bits = pd.read_csv(tmp_path / "sweep/sweep.csv").groupby("policy.weights.saliency")["prediction.bits_over_centre"]
-    assert bits.size().tolist() == [2, 2] and bits.max()[2] > bits.max()[0]  # the people follow a salient ball
+    bits = pd.read_csv(tmp_path / "sweep/sweep.csv").groupby("policy.weights.movers")["prediction.bits_over_centre"]
+    assert bits.size().tolist() == [2, 2] and bits.max()[2] > bits.max()[0]  # the people follow a moving ball
 
 
 def test_own_cue_and_policy(example, viewer):

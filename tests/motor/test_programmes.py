@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from observer.motor.aiming import DRAWS, Aim
 from observer.motor.prior import COEFFICIENTS
-from observer.motor.programmes import PROGRAMME
+from observer.motor.programmes import PROGRAMME, drop_ruled_out
 from observer.motor.state import EyeState
 
 SIZE_DEG = np.array([32.0, 16.0])
@@ -34,3 +34,13 @@ def test_targets_are_drawn_from_the_density_that_scores_them(odds, x_deg, y_deg,
     places = np.stack(np.meshgrid(np.arange(128), np.arange(64)), -1).reshape(1, -1, 2) / 4 + 1 / 8
     density = aim(programme).target_density(places).reshape(8, 8, 16, 8)
     assert density.sum((1, 3)) / 16 == pytest.approx(chances, abs=0.005)
+
+
+def test_a_place_that_the_map_forbids_draws_no_programme():
+    priority = np.zeros((2, 8, 16), np.float32)
+    priority[0, :, 8:], priority[1, :, 8:] = -100, -10
+    programmes = np.tile(
+        np.array([(3, (5, 5), (1, 1)), (2, (21, 9), (1, 1)), (1, (99, -4), (1, 1))], PROGRAMME), (2, 1)
+    )
+    drop_ruled_out(programmes, priority, SIZE_DEG)
+    assert programmes["odds"].tolist() == [[3, 0, 0], [3, 2, 1]]
