@@ -79,11 +79,17 @@ class Observations:
 
     def _maps(self, percept: Percept) -> np.ndarray:
         maps = np.concatenate([layer[:, None] for layer in percept.maps.values()], axis=1)
-        if percept.grid != self.grid:
-            down, across = map(_overlaps, percept.grid, self.grid, strict=True)
-            maps = down @ maps @ across.T
+        maps = resampled(maps, self.grid)
         maps += np.float32(1)
         return np.minimum(np.log(maps, out=maps), np.float32(LARGEST), out=maps)
+
+
+def resampled(maps: np.ndarray, grid: tuple[int, int]) -> np.ndarray:
+    """(..., rows, columns) maps on another grid, by the area that cells share."""
+    if maps.shape[-2:] == tuple(grid):
+        return maps
+    down, across = map(_overlaps, maps.shape[-2:], grid, strict=True)
+    return down @ maps @ across.T
 
 
 def targets_of(actions: np.ndarray, size_deg: np.ndarray) -> np.ndarray:

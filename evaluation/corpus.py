@@ -19,6 +19,7 @@ STIMULUS_COLUMNS = ("stimulus", "width_px", "height_px", "duration_ms", "px_per_
 FIXATION_COLUMNS = ("stimulus", "viewer", "onset_ms", "duration_ms", "x_px", "y_px")
 SAMPLE_COLUMNS = ("stimulus", "viewer", "time_ms", "x_px", "y_px")
 WINDOW = ["window_start_ms", "window_end_ms"]  # of trials.csv: the part of each trial that counts
+POINTS_WIDTH_DEG = 30.0  # assumed where points come with no geometry
 GAZE_TABLES = {
     "fixations": ("fixations.csv", FIXATION_COLUMNS),
     "samples": ("samples.csv.gz", SAMPLE_COLUMNS),
@@ -250,6 +251,18 @@ def gaze_files(folder: Path, table: str) -> list[Path]:
     """The files that hold one of GAZE_TABLES, packed or not, with the usual one first."""
     names = dict.fromkeys([GAZE_TABLES[table][0], f"{table}.csv", f"{table}.csv.gz"])
     return [folder / name for name in names if (folder / name).exists()]
+
+
+def points_as_samples(corpus: Corpus) -> Corpus:
+    """A corpus's points.csv, which says where people looked but not who, as samples of made-up viewers."""
+    if not (paths := sorted(corpus.root.glob("points.csv*")) if corpus.root else []):
+        raise ValueError(f"{corpus.root or 'the corpus'} holds no gaze: it has no fixations, samples or points")
+    points = read_table(paths[0], ("stimulus", *SAMPLE_COLUMNS[2:]), SAMPLE_COLUMNS[2:]).dropna(subset="time_ms")
+    points = points[points.stimulus.isin(corpus.stimuli.stimulus)]
+    samples = points.assign(viewer=points.groupby(["stimulus", "time_ms"]).cumcount().astype(str))
+    given = corpus.stimuli.reindex(columns=["px_per_deg"]).px_per_deg
+    stimuli = corpus.stimuli.assign(px_per_deg=given.fillna(corpus.stimuli.width_px / POINTS_WIDTH_DEG))
+    return replace(corpus, stimuli=stimuli, samples=samples[list(SAMPLE_COLUMNS)])
 
 
 def read_fixations(path: str | Path) -> pd.DataFrame:

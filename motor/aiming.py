@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from observer.motor.kinematics import Kinematics, reflect
-from observer.motor.prior import headings, log_prior, unpack
+from observer.motor.prior import headings, log_prior, quick_exp, unpack
 from observer.motor.programmes import PROGRAMME, RULED_OUT, cell_masses, densities, draw_programmes
 from observer.motor.state import EyeState
 
@@ -111,13 +111,7 @@ def _exponentiate(logits: np.ndarray, peaks: np.ndarray) -> np.ndarray:
     for v in range(len(logits)):
         cells, peak = logits[v].reshape(-1), peaks[v]
         for cell in range(len(cells)):
-            x = np.float32(max(cells[cell] - peak, np.float32(-RULED_OUT)) * np.float32(1 / 64))
-            # The (2, 2) Padé approximant, squared six times: within 0.03% wherever the weight exceeds 1e-9.
-            even = np.float32(12) + x * x
-            weight = (even + np.float32(6) * x) / (even - np.float32(6) * x)
-            for _ in range(6):
-                weight *= weight
-            cells[cell] = weight
+            cells[cell] = quick_exp(max(cells[cell] - peak, np.float32(-RULED_OUT)))
         for row in range(logits.shape[1]):
             total = np.float32(0)
             for column in range(logits.shape[2]):

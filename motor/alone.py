@@ -5,6 +5,7 @@ import numpy as np
 from observer.motor.aiming import DRAWS, Aim
 from observer.motor.draws import Viewers
 from observer.motor.eyes import Eyes, Motor
+from observer.motor.prior import flatness
 
 
 def free_run(
@@ -26,11 +27,9 @@ def free_run(
         eyes.foveate(rows)
         state = eyes.state(rows)
         blank = {name: np.zeros(len(rows)) for rule in motor.prior.terms.values() for name in rule}
-        aim = Aim(
-            np.zeros((len(rows), 36, 64), np.float32),
-            motor.prior.coefficients(blank | state.features, longer[rows]),
-            state,
-        )
+        priority = np.zeros((len(rows), 36, 64), np.float32)
+        features = blank | state.features | {"flat": flatness(priority)}
+        aim = Aim(priority, motor.prior.coefficients(features, longer[rows]), state)
         made.append(eyes.saccade(rows, aim.sample(viewers.uniform("aim", rows, state.step, DRAWS))))
         rows = rows[eyes.read("time_ms")[rows] < duration_ms]
     return np.sort(np.concatenate(made), order=["row", "step"])

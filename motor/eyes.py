@@ -56,9 +56,9 @@ class Timing:
 
     tempo: Annotated[Rule, Setting("stretches timer and stages", fitted=True, rule=True)] = field(default_factory=dict)
     noise: Annotated[float, Setting("the tempo's SD from one foveation to the next", 0, LARGEST, fitted=True)] = 0.0
-    skew: Annotated[float, Setting("stretches the noise's slow tail and shortens its quick one", 0, LARGEST)] = 0.0
-    steadying: Annotated[float, Setting("shrinks the noise as the incoming saccade grows", 0, LARGEST)] = 0.0
-    opening: Annotated[float, Setting("stretches the first foveation", 0, LARGEST)] = 0.0
+    skew: Annotated[float, Setting("stretches the noise's slow tail", 0, LARGEST, fitted=True)] = 0.0
+    steadying: Annotated[float, Setting("shrinks the noise after long saccades", 0, LARGEST, fitted=True)] = 0.0
+    opening: Annotated[float, Setting("stretches the first foveation", 0, LARGEST, fitted=True)] = 0.0
     spread: Annotated[float, Setting("the tempo's SD between viewers", 0, 5, fitted=True)] = 0.0
     slowing: Annotated[float, Setting("stretches the timer alone, at a difficulty of 1", 0, 5, fitted=True)] = 0.0
     cancelling: Annotated[float, Setting("the chance that a difficulty of 1 cancels a programme", 0, LARGEST)] = 0.0

@@ -26,6 +26,7 @@ TERMS = (
     "long_onward",  # s cos τ
     "long_in_line",  # s cos 2τ
 )
+TYPICAL_WIDTH = 0.25  # of a priority map; it only centres the feature `flat`
 KNOTS = len(KNOTS_DEG)
 COEFFICIENTS = KNOTS + len(TERMS)
 _KNOT_SCALES = 4 * (np.sqrt(KNOTS_DEG) - 1.6) / (np.sqrt(KNOTS_DEG) + 1.6)
@@ -52,12 +53,47 @@ class SaccadePrior:
         self._hinges = _TO_HINGES @ self.amplitude
 
     def coefficients(self, features: Mapping[str, np.ndarray], longer: np.ndarray | float = 0.0) -> np.ndarray:
-        """The prior's (viewers, COEFFICIENTS) in this state. `longer` is each viewer's leaning to long saccades."""
-        terms = self._rules({"roaming": 0 * features["constant"], **features})  # not every policy roams
+        """The prior's (viewers, COEFFICIENTS) in this state. `longer` is each viewer's leaning to long saccades.
+
+        A policy may add two features of its own, which are otherwise 0: `roaming`, and `flat` from `flatness`.
+        """
+        terms = self._rules(dict.fromkeys(("roaming", "flat"), 0 * features["constant"]) | dict(features))
         terms[:, 0] += longer
         coefficients = np.empty((len(terms), COEFFICIENTS), np.float32)
         coefficients[:, :KNOTS], coefficients[:, KNOTS:] = self._hinges, terms
         return coefficients
+
+
+def flatness(priority: np.ndarray, filled: np.ndarray | float = 1.0) -> np.ndarray:
+    """How widely (viewers, rows, columns) log weights spread, as a share of the picture's side, less TYPICAL_WIDTH.
+
+    A peaked map holds the eye near where it is, and the prior must leave room for that. This tells it how much.
+    """
+    return np.sqrt(np.minimum(_covered(priority, priority.max((1, 2))) / filled, 1)) - TYPICAL_WIDTH
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _covered(priority: np.ndarray, peaks: np.ndarray) -> np.ndarray:
+    """The share of cells that equal weights would need, to be as concentrated: (Σw)² / (n Σw²)."""
+    shares = np.empty(len(priority))
+    for v in range(len(priority)):
+        cells, total, squares = priority[v].reshape(-1), np.float32(0), np.float32(0)
+        for cell in range(len(cells)):
+            weight = quick_exp(max(cells[cell] - peaks[v], np.float32(-20)))
+            total, squares = total + weight, squares + weight * weight
+        shares[v] = total * total / (squares * len(cells))
+    return shares
+
+
+@njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
+def quick_exp(x: float) -> float:
+    """The (2, 2) Padé approximant, squared six times: within 0.03% from e^-20 to 1."""
+    x = np.float32(x * np.float32(1 / 64))
+    even = np.float32(12) + x * x
+    weight = (even + np.float32(6) * x) / (even - np.float32(6) * x)
+    for _ in range(6):
+        weight *= weight
+    return weight
 
 
 def headings(eye: EyeState) -> np.ndarray:

@@ -13,6 +13,7 @@ MODULES = {schema.function: f"commands.{schema.function}" for schema in COMMANDS
     "load_model": "config.models",
     "check_cue": "checker",
     "check_policy": "checker",
+    "demonstrations": "imitation",
     "read_corpus": "evaluation.corpus",
 }
 __all__ = list(MODULES)

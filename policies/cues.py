@@ -15,6 +15,7 @@ from observer.policies.history import History
 from observer.support.schema import Setting, validated
 
 Terms = dict[str, np.ndarray]
+PANS = ("pan_x", "pan_y")
 LEAD_S = 0.15  # a saccade is aimed where a moving thing will be
 
 
@@ -98,12 +99,13 @@ class Centre:
     """The centre bias: a Gaussian, which in a pan moves towards the side where new things come in."""
 
     spread: Annotated[float, Setting("its SD, as a share of each side of the picture", 0, above=True)] = 0.25
-    lead: Annotated[float, Setting("the most that it moves, as a share of the picture")] = 0.0
+    lead: Annotated[float, Setting("the most that `ahead` moves it at a strength of 1, in shares of the picture")] = 0.0
 
-    def __call__(self, percept: Percept, eye: EyeState, history: History) -> np.ndarray:
-        def along(shares: np.ndarray, pan: str) -> np.ndarray:
-            middle = -self.lead * percept.features[pan][:, None] if self.lead else 0
-            return (((shares - middle) / self.spread) ** 2 / -2).astype(np.float32)
-
-        across, down = percept.cell_offsets
-        return along(across, "pan_x")[..., None, :] + along(down, "pan_y")[..., None]
+    def __call__(self, percept: Percept, eye: EyeState, history: History) -> Terms | np.ndarray:
+        x, y = (np.float32(shares / self.spread) for shares in percept.cell_offsets)
+        middle = (x**2 / -2)[..., None, :] + (y**2 / -2)[..., None]
+        if not self.lead:
+            return middle
+        # A slope added to a Gaussian's logarithm moves its peak.
+        across, down = (np.float32(-self.lead / self.spread * percept.features[pan][:, None]) for pan in PANS)
+        return {"middle": middle, "ahead": (across * x)[..., None, :] + (down * y)[..., None]}

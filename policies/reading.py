@@ -28,7 +28,8 @@ class Reading:
     """A cue that keeps each viewer's place in each line. A line whose letters change is a new one.
 
     `captions` are read as the literature has it. They stand still, and have appeared or lie where subtitles do. People
-    skip most other text, so `starting` and `continuing` it have strengths of their own.
+    skip most other text, so `starting` and `continuing` it have strengths of their own, as do `scrolling` and
+    `following` for a ticker.
     """
 
     cited = True
@@ -40,16 +41,21 @@ class Reading:
         if len(opening := eye.rows[eye.step == 0]):
             self._places[opening] = -1
         state = eye.rows, eye.time_ms, eye.gaze_deg, eye.size_deg
-        captions, others = _read(self._places, percept.things, *state)
-        return {"captions": captions, "starting": others[:, :ONWARD], "continuing": others[:, ONWARD:]}
+        captions, standing, scrolling = _read(self._places, percept.things, *state)
+        terms = {"captions": captions, "starting": standing[:, :ONWARD], "continuing": standing[:, ONWARD:]}
+        return terms | {"scrolling": scrolling[:, :ONWARD], "following": scrolling[:, ONWARD:]}
+
+
+@njit(cache=True, forceinline=True)
+def _scrolls(line: np.void) -> bool:
+    return abs(line["velocity_deg_s"][0]) >= SCROLLING_LETTERS_S * line["letter_deg"]
 
 
 @njit(cache=True, forceinline=True)
 def _is_caption(line: np.void, size_deg: np.ndarray) -> bool:
     x, y = line["box_deg"][0] / size_deg[0], line["box_deg"][1] / size_deg[1]
-    still = abs(line["velocity_deg_s"][0]) < SCROLLING_LETTERS_S * line["letter_deg"]
     placed = abs(x - 0.5) < 0.05 and y > 2 / 3
-    return still and line["age_ms"] < CAPTION_MS and (line["entry"] == APPEARED or placed)
+    return not _scrolls(line) and line["age_ms"] < CAPTION_MS and (line["entry"] == APPEARED or placed)
 
 
 @njit(cache=True)
@@ -109,8 +115,8 @@ def _read(
     gaze_deg: np.ndarray,
     size_deg: np.ndarray,
 ) -> np.ndarray:
-    """(captions or other text, viewers, START, ONWARD or BACK) programmes."""
-    made = np.zeros((2, len(rows), 3), PROGRAMME)
+    """(captions, other still text or scrolling text; viewers, START, ONWARD or BACK) programmes."""
+    made = np.zeros((3, len(rows), 3), PROGRAMME)
     for v in range(len(rows)):
         own, current = places[rows[v]], _line_under(things[v], gaze_deg[v, 0], gaze_deg[v, 1])
         for slot in range(things.shape[1]):
@@ -119,7 +125,9 @@ def _read(
                 place, caption = own[_place_in(own, line, time_ms[v])], _is_caption(line, size_deg)
                 # From another line, or from the middle of this one, a start is the return sweep.
                 odds = FORWARD_ODDS if caption and current >= 0 else CAPTION_ODDS
-                _aim_at(line, place, gaze_deg[v, 0], slot == current, odds, made[0 if caption else 1, v])
+                _aim_at(
+                    line, place, gaze_deg[v, 0], slot == current, odds, made[0 if caption else 1 + _scrolls(line), v]
+                )
         for programmes in made[:, v]:
             if programmes[ONWARD]["odds"] > 0:
                 programmes[START]["odds"] = 0

@@ -9,6 +9,7 @@ import numpy as np
 from observer.motor.aiming import DRAWS, Aim
 from observer.motor.draws import Viewers
 from observer.motor.eyes import Motor
+from observer.motor.prior import flatness
 from observer.motor.programmes import PROGRAMME, drop_ruled_out
 from observer.motor.state import LARGEST, EyeState, Rule, Rules
 from observer.perception.percept import Percept
@@ -37,9 +38,9 @@ class Deliberation:
 class Roaming:
     """Spells in which every weight is scaled down, once the viewer has settled into a shot."""
 
-    share: Annotated[float, Setting("of the time", 0, LARGEST)] = 0.0
-    factor: Annotated[float, Setting("on every weight", 0, LARGEST)] = 1.0
-    spell_ms: Annotated[float, Setting("how long a spell lasts", 0, LARGEST)] = 1000.0
+    share: Annotated[float, Setting("of the time", 0, LARGEST, fitted=True)] = 0.0
+    factor: Annotated[float, Setting("on every weight", 0, LARGEST, fitted=True)] = 1.0
+    spell_ms: Annotated[float, Setting("how long a spell lasts", 0, LARGEST, fitted=True)] = 1000.0
 
 
 Weights = Mapping[str, Annotated[float, Setting("", 0, LARGEST)]]
@@ -69,7 +70,7 @@ class WeightedPolicy:
         motor_prior: Annotated[bool, Setting("false leaves out the saccade prior")] = True,
         anchored: Annotated[bool, Setting("remembered places move with their things")] = True,
         wiped_by_cuts: Annotated[bool, Setting("a cut wipes the history")] = True,
-        roaming: Annotated[Roaming | None, Setting("spells of weak weights")] = None,
+        roaming: Annotated[Roaming | None, Setting("spells of weak weights", fitted=True)] = None,
     ) -> None:
         if unweighted := set(cues) - set(weights):
             raise ValueError(f"the cue {min(unweighted)!r} has no weight; add +policy.weights.{min(unweighted)}=1")
@@ -91,6 +92,14 @@ class WeightedPolicy:
         self._own_weights = np.array(list(own.values())).reshape(-1, len(viewers)).T
         self._longer = viewers.trait("amplitude", motor.prior.spread)
         self._roaming = viewers.trait("roaming", 0)  # an offset of 1 always roams, and one of -1 never
+        self._spells_ms = max(self.roaming.spell_ms, 1) * np.exp(viewers.trait("spell", 0))
+        # An offset named `cue.feature` adds to that coefficient of the modulation.
+        self._own_rules = [
+            (list(self.weights).index(cue), feature, offsets)
+            for name, offsets in viewers.offsets.items()
+            for cue, _, feature in [name.partition(".")]
+            if feature
+        ]
         for part in (*self.cues.values(), *self.states.values()):
             if hasattr(part, "reset"):
                 part.reset(viewers)
@@ -101,7 +110,10 @@ class WeightedPolicy:
         for state in self.states.values():
             features = features | state(percept, eye)
         features["roaming"] = self._roams(eye) * features["settled"]
-        weights = self._own_weights[eye.rows] * np.exp(self._rules(features))
+        modulation = self._rules(features)
+        for column, feature, offsets in self._own_rules:
+            modulation[:, column] += offsets[eye.rows] * features[feature]
+        weights = self._own_weights[eye.rows] * np.exp(modulation)
         by_cue = dict(zip(self.weights, np.ascontiguousarray(weights.T), strict=True))
         loosened = self.roaming.factor ** features["roaming"]
         terms, programmes = self._terms(percept, eye)
@@ -112,6 +124,7 @@ class WeightedPolicy:
         if percept.picture[:, 2:].min() < 1:  # after that, since subtitles may lie in the bars
             across, down = (IN_BARS * (abs(offsets) > 0.5) for offsets in percept.cell_offsets)
             fused.priority += across[:, None] + down[..., None]
+        features["flat"] = flatness(fused.priority, eye.filled) if self.motor_prior else 0 * eye.time_ms
         coefficients = self.prior.coefficients(features, self._longer[eye.rows]) * np.float32(self.motor_prior)
         aim = Aim(fused.priority, coefficients, eye, weighted)
         return Deliberation(terms, programmes, features, fused, aim)
@@ -135,7 +148,7 @@ class WeightedPolicy:
     def _roams(self, eye: EyeState) -> np.ndarray | bool:
         if not self.roaming.share:
             return False
-        spells = eye.time_ms / max(self.roaming.spell_ms, 1)
+        spells = eye.time_ms / self._spells_ms[eye.rows]
         draws = self.viewers.lasting("roaming", eye.rows, np.zeros((len(eye.rows), 1)), spells)
         return draws[:, 0] - self._roaming[eye.rows] < self.roaming.share
 

@@ -17,7 +17,7 @@ timing:
   opening: 0.35
   spread: 0.1
   slowing: 0.1
-  cancelling: 0.1
+  cancelling: 0
   jolted_by_cuts: true
   interrupted: true
   reflex_ms: 125
@@ -26,8 +26,8 @@ prior:
   amplitude: [-2.5, -0.1, 0, -0.9, -1.7, -2.3, -3.2, -4.3]
   spread: 0.15
   terms:
-    long: {amplitude: 0, duration: 0, first: 0, onset: 0, picture: 0, scene_speed: 0, roaming: -1.7}
-    extreme: {amplitude: 0, picture: 0}
+    long: {amplitude: 0, duration: 0, first: 0, onset: 0, picture: 0, scene_speed: 0, roaming: 0, flat: 0}
+    extreme: {amplitude: 0, picture: 0, flat: 0}
     horizontal: {constant: 0}
     cardinal: {constant: 0}
     level: {constant: 0}
@@ -53,5 +53,5 @@ pursuit:
   gain: 1
   latency_ms: 150
   slowest_deg_s: 0.7
-  grip: {constant: 0.7, interest: 0.5, scene_speed: -0.5}
+  grip: {constant: 1}
 start_spread: 0.1

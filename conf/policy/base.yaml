@@ -5,17 +5,19 @@ state_dependent: true  # false leaves out the modulation
 motor_prior: true
 anchored: true         # remembered places move with their things
 wiped_by_cuts: true
-weights: {saliency: 1.5, semantics: 0.2, interest: 1.5, history: 1, centre: 1.1, movers: 1, onsets: 1.7, reading: 1}
+weights: {saliency: 1, semantics: 0.1, interest: 1, history: 1, centre: 1, movers: 1, onsets: 1.7, reading: 1}
 strengths:
-  interest: {regions: 1, patches: 1.5}
+  interest: {regions: 1, patches: 1}
   history: {facilitation: 0.3, inhibition: -0.9}
+  centre: {middle: 1, ahead: 1}
   movers: {pursued: 1, elsewhere: 0.3}
   onsets: {appearing: 1, entering: 0.3}
-  reading: {captions: 1, starting: 0.03, continuing: 0.1}
+  reading: {captions: 1, starting: 0.03, continuing: 0.1, scrolling: 0.03, following: 0.1}
 modulation:
-  saliency: {scene_speed: -0.7}
-  interest: {onset: 0.5, edited: 0.35, scene_speed: -0.3, appeal: -0.15}
-  centre: {onset: 1.7, edited: 0.5, scene_speed: 0.7}
+  saliency: {scene_speed: 0}
+  interest: {onset: 0, edited: 0, scene_speed: 0, appeal: 0}
+  history: {edited: 0}
+  centre: {onset: 0, edited: 0, scene_speed: 0}
   movers: {appeal: 0, scene_speed: 0}
 spread: {interest: 0.15, centre: 0.5}
 roaming: {share: 0.2, factor: 0.2, spell_ms: 1000}  # spells in which every weight is scaled down
@@ -35,7 +37,7 @@ cues:
       inhibition: {_target_: observer.motor.returns.Trace, width_deg: 2.5, decay_ms: 1500}
   centre:
     _target_: observer.policies.cues.Centre
-    lead: 0.18
+    lead: 0.1
   movers:
     _target_: observer.policies.movers.Movers
   onsets:

@@ -1,8 +1,8 @@
 # Written by benchmarks/refit.py.
 defaults: [mixture, _self_]
 
-weights: {saliency: 0.0054, semantics: 0.1156, history: 0.7227, centre: 0.1562}
+weights: {saliency: 0.0279, semantics: 0.1092, history: 0.7193, centre: 0.1436}
 modulation:
-  saliency: {onset: -0.3084, duration: -0.1657}
-  semantics: {onset: 1.2799, duration: -0.0883}
-  history: {onset: -2.1119, duration: -0.0812}
+  saliency: {onset: -1.5291, duration: -0.3818}
+  semantics: {onset: 1.0995, duration: -0.2262}
+  history: {onset: -2.1845, duration: -0.1226}

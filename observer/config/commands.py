@@ -135,11 +135,13 @@ class Evaluate(Selects, Seeded, Writes, Simulates, command="evaluate", paths="CO
     report: Annotated[bool | None, Setting("write report.html; by default yes, except in a sweep")] = None
 
 
-class Fit(Selects, Seeded, Writes, Simulates, command="fit", paths="CORPUS"):
-    """fit a viewer to a corpus"""
+class Fit(Selects, Seeded, Writes, Simulates, command="fit", paths="CORPUS..."):
+    """fit a whole viewer to one or more laboratories' corpora"""
 
     objective: Annotated[Objective, Setting("prediction (likelihood), generation (the closed loop) or both")] = "both"
     fixed: Annotated[Names, Setting("cues or motor keys to leave alone: fixed=saliency,motor.timing.slowing")] = ()
+    readout: Annotated[Literal["adapt", "new", "keep"], Setting("adapt it to unseen scenes, new, or keep")] = "adapt"
+    drawn: Annotated[Names, Setting("corpora of drawn or task-led scenes, which do not train the read-out")] = ()
     generations: Annotated[int, Setting("of CMA-ES", 0, 1000)] = 16
     viewers: Annotated[int, Setting("for each of its candidates", 2, 1000)] = 16
 

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from observer.config.migration import is_from_0_1, migrated
 from observer.config.parts import annotation_at, build
 from observer.config.tree import leaves, updated
+from observer.perception.features.readout import SHIPPED, SHIPPED_IN_0_1
+from observer.support.files import sha256_of
 from observer.support.records import FORMAT_VERSION, plain, read_record
 from observer.support.schema import Setting, setting_of
 from observer.support.yaml_files import read_yaml, write_yaml
@@ -49,7 +52,7 @@ def read_parameters(path: str | Path, settings: Mapping[str, Any]) -> dict[str, 
     if (version := held.pop("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
         raise ValueError(f"{path} has format version {version}, and this release reads {FORMAT_VERSION}")
     fitted_for, hashes = held.pop("fitted_for", {}), held.pop("trained_on", [])
-    _check_suits(path, fitted_for, structure(settings))
+    readout = _suited(path, fitted_for, settings)
     if not (isinstance(hashes, list) and all(isinstance(digest, str) for digest in hashes)):
         raise ValueError(f"{path}: trained_on must be a list of hashes")
     values = {key: value for key, value in leaves(held).items() if value != {}}
@@ -60,23 +63,30 @@ def read_parameters(path: str | Path, settings: Mapping[str, Any]) -> dict[str, 
         # A rule's terms are fitted together, so one that a fit did not use is 0, whatever the shipped viewer has.
         rules = [setting for key in values if (setting := _setting_at(settings, key)).rule]
         values = {key: 0.0 for key in parameters_of(settings) if _setting_at(settings, key) in rules} | values
+    values = migrated(path, values, settings) if is_from_0_1(fitted_for) else values
     # No file holds every number, and the others still owe their values to the clips that they were chosen on.
-    return values | {"trained_on": sorted({*hashes, *settings["trained_on"]})}
+    return values | readout | {"trained_on": sorted({*hashes, *settings["trained_on"]})}
 
 
-def _check_suits(path: Path, fitted_for: Any, own: dict[str, Any]) -> None:
-    stated = dict(fitted_for) if isinstance(fitted_for, dict) else {"": fitted_for}
-    # Release 0.1 named the read-out only in the run.json beside the file.
-    beside = read_record(path.parent) if stated and path.name == PARAMETER_FILE else {}
-    readout = stated.pop("readout_sha256", beside.get("models", {}).get("readout"))
-    own_readout = own.pop("readout_sha256")
+def _suited(path: Path, fitted_for: Any, settings: Mapping[str, Any]) -> dict[str, str]:
+    """The change, if any, that gives a viewer the read-out of the file's fit. Another kind of viewer is refused."""
+    own, stated = structure(settings), dict(fitted_for) if isinstance(fitted_for, dict) else {"": fitted_for}
+    wanted, held = stated.pop("readout_sha256", None), own.pop("readout_sha256")
     if own | stated != own:
         raise ValueError(f"{path} was fitted for {stated}, not {own}; give the preset and perception of its fit")
-    if readout and own_readout and readout != own_readout:
-        raise ValueError(
-            f"{path} was fitted with another read-out ({str(readout)[:12]}, not {own_readout[:12]}); "
-            "give that one as perception.readout.path, or fit again"
-        )
+    chosen = held and settings["perception"]["readout"].get("path")
+    if held and is_from_0_1(fitted_for):  # it named the read-out only in the run.json beside the file
+        beside = read_record(path.parent) if path.name == PARAMETER_FILE else {}
+        wanted = beside.get("models", {}).get("readout", held if chosen else sha256_of(SHIPPED_IN_0_1))
+    if not (wanted and held) or wanted == held:
+        return {}
+    for file in () if chosen else (path.with_name(SHIPPED.name), SHIPPED_IN_0_1):
+        if file.is_file() and sha256_of(file) == wanted:
+            return {"perception.readout.path": str(file.resolve())}
+    raise ValueError(
+        f"{path} was fitted with another read-out ({str(wanted)[:12]}, not {held[:12]}); "
+        f"keep its {SHIPPED.name} beside it, give that as perception.readout.path, or fit again"
+    )
 
 
 def _setting_at(settings: Mapping[str, Any], key: str) -> Setting:

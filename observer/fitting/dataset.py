@@ -1,6 +1,6 @@
 """Clips together with the people who watched them, prepared once for many fits and scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,13 +10,15 @@ from observer.config.models import Model
 from observer.envs.viewing import Viewing
 from observer.evaluation.corpus import Corpus
 from observer.evaluation.events import Detector, Tracker, detector_of, draw_trace, with_fixations
-from observer.evaluation.likeness import Reference, Scanpaths, apply_event_rule, scanpaths_of, scene_groups
+from observer.evaluation.likeness import Reference, Scanpaths, apply_event_rule, scanpaths_of
 from observer.evaluation.plausibility import check_gaze
+from observer.fitting.laboratories import Laboratory, Offsets
 from observer.motor.draws import Viewers, purpose
 from observer.motor.kinematics import Kinematics
 from observer.motor.trace import TRACED
 from observer.perception.evidence import Evidence
-from observer.simulation.clips import Clip, clips_of, extract, viewable
+from observer.perception.geometry import TICK_MS
+from observer.simulation.clips import Clip, clips_of, filled, viewable
 from observer.simulation.loop import Gaze, simulate
 
 KEPT_MS = 600_000  # of footage whose evidence stays in memory between runs; about 1.1 MB a second
@@ -31,6 +33,8 @@ class RecordedClip:
     keep_evidence: bool
     seen_by: Model | None = None  # whose perception to use in place of each model's own, for cross-fitting
     extracted: Evidence | None = None  # never read; while it is held, the cache keeps this clip
+    laboratory: str = ""
+    offsets: Offsets = field(default_factory=Offsets)  # shared with the laboratory's other clips
     _kept: tuple[tuple, Evidence] | None = None
 
     @cached_property
@@ -48,15 +52,25 @@ class RecordedClip:
         return evidence
 
     def viewing(self, model: Model, ids: int | np.ndarray, seed: int = 0, **offsets: np.ndarray) -> Viewing:
+        count = ids if isinstance(ids, int) else len(ids)
+        for trait in ("tempo", "centre"):
+            offsets[trait] = offsets.get(trait, np.zeros(count)) + getattr(self.offsets, trait)
         return Viewing(self.evidence(model), model.motor, Viewers.of(ids, seed, self.clip.name, **offsets))
 
     def simulate(self, model: Model, ids: int | np.ndarray, seed: int = 0, **offsets: np.ndarray) -> Scanpaths:
         """An audience's fixations, as the humans' tracker would have reported them."""
-        gaze = simulate(self.viewing(model, ids, seed, **offsets), model.prompted(self.clip.prompts).policy())
-        numbers = np.arange(ids) if isinstance(ids, int) else ids
-        return (
-            gaze.scanpaths() if self.recorder is None else self._recorded(gaze, numbers, seed, model.motor.kinematics)
-        )
+        viewing = self.viewing(model, ids, seed, **offsets)
+        gaze = simulate(viewing, model.prompted(self.clip.prompts).policy())
+        if not self.humans.events:
+            paths = _sampled(gaze)
+        elif self.recorder:
+            paths = self._recorded(gaze, np.arange(ids) if isinstance(ids, int) else ids, seed, model.motor.kinematics)
+        else:
+            paths = gaze.scanpaths()
+        if not self.offsets.noise_deg:
+            return paths
+        errors_deg = self.offsets.noise_deg * viewing.viewers.normal("calibration", paths.trial, 0 * paths.trial, 2)
+        return replace(paths, xy_deg=paths.xy_deg + errors_deg)
 
     def _recorded(self, gaze: Gaze, ids: np.ndarray, seed: int, kinematics: Kinematics) -> Scanpaths:
         assert self.recorder is not None
@@ -76,20 +90,43 @@ class RecordedClip:
         return Scanpaths.from_arrays(trial, onset_ms, duration_ms, xy_deg, gaze.size_deg, gaze.clip_ms, windows_ms)
 
 
+def _sampled(gaze: Gaze) -> Scanpaths:
+    """Where gaze is in the middle of each tick, as a slow tracker would see it. Pursuit keeps its motion."""
+    made = gaze.foveations
+    first, end = (np.ceil((made["onset_ms"] + side * made["duration_ms"]) / TICK_MS - 0.5) for side in (0, 1))
+    at = np.repeat(np.arange(len(made)), (end - first).astype(int))
+    onset_ms = TICK_MS * (first[at] + np.arange(len(at)) - np.searchsorted(at, at))
+    shares = (onset_ms + TICK_MS / 2 - made["onset_ms"][at]) / made["duration_ms"][at]
+    xy_deg = made["start_deg"][at] + shares[:, None] * (made["end_deg"] - made["start_deg"])[at]
+    columns = made["row"][at], onset_ms, np.full(len(at), TICK_MS), xy_deg
+    return replace(Scanpaths.from_arrays(*columns, gaze.size_deg, gaze.clip_ms), events=False)
+
+
 def dataset_of(corpus: Corpus, model: Model) -> list[RecordedClip]:
     """Every clip that has a file and at least one human saccade, by name, with its evidence extracted."""
     check_gaze(corpus := viewable(corpus))
-    detector = detector_of(corpus)
-    recorder = (Tracker.of(corpus), detector) if detector else None
     humans = {name: apply_event_rule(paths) for name, paths in scanpaths_of(with_fixations(corpus)).items()}
+    return recorded_clips(Laboratory("", corpus, humans), model)
+
+
+def recorded_clips(laboratory: Laboratory, model: Model, seen_by: dict[str, Model] | None = None) -> list[RecordedClip]:
+    """As `dataset_of`. `seen_by` names, for some scene groups, the viewer whose perception stands in."""
+    corpus, humans, groups = laboratory.corpus, laboratory.humans, laboratory.groups
+    detector = detector_of(corpus) if laboratory.timed else None
+    recorder = (Tracker.of(corpus), detector) if detector else None
     names = [name for name, paths in humans.items() if (np.diff(paths.bounds) > 1).any()]
     if not names:
         raise ValueError(
             f"{corpus.root or 'the corpus'} has no viewer with two fixations on a stimulus that has a file"
         )
-    clips, groups = sorted(clips_of(corpus.select(stimuli=names)), key=lambda clip: clip.name), scene_groups(corpus)
+    clips = sorted(clips_of(corpus.select(stimuli=names)), key=lambda clip: clip.name)
     held_ms = np.cumsum([100 if clip.stimulus.is_still else min(clip.stimulus.duration_ms, 60_000) for clip in clips])
+    others = [(seen_by or {}).get(groups[clip.name]) for clip in clips]
+    every = filled([clip.evidence(other or model) for clip, other in zip(clips, others, strict=True)])
+    shared = laboratory.name, laboratory.offsets
     return [
-        RecordedClip(clip, groups[clip.name], humans[clip.name], recorder, total_ms <= KEPT_MS, extracted=evidence)
-        for clip, total_ms, evidence in zip(clips, held_ms, extract(clips, model), strict=True)
+        RecordedClip(
+            clip, groups[clip.name], humans[clip.name], recorder, total_ms <= KEPT_MS, other, evidence, *shared
+        )
+        for clip, total_ms, other, evidence in zip(clips, held_ms, others, every, strict=True)
     ]

@@ -6,7 +6,7 @@ exactly, by their mass on the chosen cell.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from observer.config.models import Model
 from observer.config.tree import leaves
 from observer.fitting.dataset import RecordedClip
 from observer.motor.aiming import cell_blur_deg
+from observer.motor.draws import Viewers
 from observer.motor.prior import KNOTS, TERMS, basis, headings
 from observer.motor.programmes import cell_masses
 from observer.policies.fusion import Mixture, at_cells
@@ -26,7 +27,7 @@ from observer.simulation.teacher_forcing import choices
 NEGATIVES = 47
 MOST_CHOICES = 40_000
 LEAST_WEIGHT = 0.01  # a weight of exactly 0 means that the cue is off, and it would never come back
-AMPLITUDE = "motor.prior.amplitude"
+AMPLITUDE, SHARE, FACTOR = "motor.prior.amplitude", "policy.roaming.share", "policy.roaming.factor"
 
 
 @dataclass(frozen=True)
@@ -58,31 +59,34 @@ def collect(dataset: Sequence[RecordedClip], model: Model, seed: int) -> Choices
     for recorded in dataset:
         humans, policy = recorded.humans, weighted_policy(own_model := model.prompted(recorded.clip.prompts))
         viewing = recorded.viewing(model, humans.n_trials, seed)
-        policy.reset(viewing.viewers, model.motor)
+        policy.reset(_always(viewing.viewers, -1), model.motor)
+        if roamer := weighted_policy(own_model) if policy.roaming.share and policy.motor_prior else None:
+            roamer.reset(_always(viewing.viewers, 1), model.motor)
         for rows, at in choices(viewing, humans):
             percept, eye = viewing.perceive(rows)
             made = policy.deliberate(percept, eye)
-            # Negative samples come from a flattened copy of the current density, which covers wherever the fit may go.
-            drawn = made.aim.map_probabilities().reshape(len(rows), -1).astype(np.float32) ** np.float32(0.7)
-            totals = np.cumsum(drawn, axis=1)
-            shares = (np.arange(NEGATIVES) + rng.random((len(rows), NEGATIVES))) / NEGATIVES
-            negatives = [np.searchsorted(total, share * total[-1]) for total, share in zip(totals, shares, strict=True)]
-            cells = np.c_[percept.cells(humans.xy_deg[at]), np.minimum(negatives, drawn.shape[1] - 1)]
+            cells, log_drawn = _sampled_cells(made.aim.map_probabilities(), percept.cells(humans.xy_deg[at]), rng)
             x_deg, y_deg = percept.cell_centres_deg()
             saccades_deg = np.stack([x_deg[cells % len(x_deg)], y_deg[cells // len(x_deg)]], -1) - eye.gaze_deg[:, None]
             part: dict[Any, np.ndarray] = {
                 "basis": basis(saccades_deg, headings(eye), cell_blur_deg(percept.size_deg / percept.grid[::-1])),
-                "drawn": np.log(at_cells(drawn, cells) / totals[:, -1:]),
+                "drawn": log_drawn,
                 "group": np.full(len(rows), recorded.group),
             }
             if isinstance(made.fused, Mixture):
                 part |= {(cue, ""): np.log(at_cells(density, cells)) for cue, density in made.fused.densities.items()}
             else:
                 part |= {(cue, name): at_cells(own[name], cells) for cue, own in made.terms.items() for name in own}
-            for key, own in made.programmes.items():
+            allowed = made.aim.programmes["odds"] > 0
+            for key, offered in made.programmes.items():
+                own = offered.copy()
+                own["odds"] *= allowed[:, : own.shape[1]]
+                allowed = allowed[:, own.shape[1] :]
                 masses = at_cells(cell_masses(own, percept.grid, eye.size_deg), cells[:, :1])
                 part[*key, "programmes"] = np.c_[own["odds"].sum(1), masses]
             part |= {(name,): values for name, values in made.features.items()}
+            part["flat if roaming",] = (roamer.deliberate(percept, eye) if roamer else made).features["flat"]
+            part["own centre",] = np.full(len(rows), recorded.offsets.centre)
             part["prompted",] = np.full(len(rows), policy.weights.get("semantics", 0) * (own_model is not model))
             kept = rng.random(len(rows)) < kept_share
             parts.append({key: values[kept] for key, values in part.items()})
@@ -94,6 +98,21 @@ def collect(dataset: Sequence[RecordedClip], model: Model, seed: int) -> Choices
     programmes = {key[:2]: values for key, values in tensors.items() if len(key) == 3}
     features = {key[0]: values for key, values in tensors.items() if len(key) == 1}
     return Choices(terms, programmes, prior_basis, log_drawn, features, groups)
+
+
+def _sampled_cells(chances: np.ndarray, chosen: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """The chosen cells with negative samples after them, and the log probability of drawing each as one."""
+    # They come from a flattened copy of the current density, which covers wherever the fit may go.
+    drawn = chances.reshape(len(chosen), -1).astype(np.float32) ** np.float32(0.7)
+    totals = np.cumsum(drawn, axis=1)
+    shares = (np.arange(NEGATIVES) + rng.random((len(chosen), NEGATIVES))) / NEGATIVES
+    negatives = [np.searchsorted(total, share * total[-1]) for total, share in zip(totals, shares, strict=True)]
+    cells = np.c_[chosen, np.minimum(negatives, drawn.shape[1] - 1)]
+    return cells, np.log(at_cells(drawn, cells) / totals[:, -1:])
+
+
+def _always(viewers: Viewers, roaming: float) -> Viewers:
+    return replace(viewers, offsets={**viewers.offsets, "roaming": np.full(len(viewers), roaming)})
 
 
 def free_parameters(model: Model, data: Choices) -> dict[str, float]:
@@ -108,6 +127,8 @@ def free_parameters(model: Model, data: Choices) -> dict[str, float]:
         free |= leaves(policy.modulation[cue], f"policy.modulation.{cue}.")
         for name in [name for owner, name in every if owner == cue][1:]:
             free[f"policy.strengths.{cue}.{name}"] = policy.strengths.get(cue, {}).get(name, 1.0)
+    if 0 < policy.roaming.share < 1 and policy.fusion == "product":
+        free |= {SHARE: policy.roaming.share, FACTOR: policy.roaming.factor}
     if policy.motor_prior:
         free |= {f"{AMPLITUDE}.{knot}": value for knot, value in enumerate(model.motor.prior.amplitude)}
         for term, rule in model.motor.prior.terms.items():
@@ -117,15 +138,16 @@ def free_parameters(model: Model, data: Choices) -> dict[str, float]:
 
 def log_likelihood(values: dict[str, Any], data: Choices, policy: WeightedPolicy) -> torch.Tensor:
     """Of each choice among its negative samples, in nats. Roaming is not observed, so both cases are summed."""
-    attentive, share = _given(values, data, policy, 0 * data.features["settled"]), min(policy.roaming.share, 0.999)
-    if not share:
+    attentive = _given(values, data, policy, roams=False)
+    if not policy.roaming.share:
         return attentive
-    roaming = _given(values, data, policy, data.features["settled"])
-    return torch.logaddexp(attentive + np.log(1 - share), roaming + np.log(share))
+    share = torch.as_tensor(values.get(SHARE, min(policy.roaming.share, 0.999)))
+    return torch.logaddexp(attentive + (1 - share).log(), _given(values, data, policy, roams=True) + share.log())
 
 
-def _given(values: dict[str, Any], data: Choices, policy: WeightedPolicy, roaming: torch.Tensor) -> torch.Tensor:
-    features = data.features | {"roaming": roaming}
+def _given(values: dict[str, Any], data: Choices, policy: WeightedPolicy, roams: bool) -> torch.Tensor:
+    features, roaming = data.features, roams * data.features["settled"]
+    features = features | {"roaming": roaming, "flat": features["flat if roaming" if roams else "flat"]}
 
     def rule(prefix: str) -> torch.Tensor:
         own = (value * features[key.removeprefix(prefix)] for key, value in values.items() if key.startswith(prefix))
@@ -135,12 +157,14 @@ def _given(values: dict[str, Any], data: Choices, policy: WeightedPolicy, roamin
         own = values.get(f"policy.weights.{cue}", policy.weights[cue])
         if cue == "semantics":  # a clip with prompts of its own has `prompted_weight`
             own = own * (features["prompted"] == 0) + features["prompted"]
+        if cue == "centre":
+            own = own * features["own centre"].exp()
         return (own * rule(f"policy.modulation.{cue}.").exp())[:, None]
 
     def strength(cue: str, name: str) -> Any:
         return values.get(f"policy.strengths.{cue}.{name}", policy.strengths.get(cue, {}).get(name, 1.0))
 
-    parts, loosened = [], (policy.roaming.factor**roaming)[:, None]
+    parts, loosened = [], (values.get(FACTOR, policy.roaming.factor) ** roaming)[:, None]
     for (cue, name), term in data.terms.items():
         gain = weight(cue) * loosened
         parts.append(gain.log() + term if policy.fusion == "mixture" else gain * strength(cue, name) * term)
@@ -174,7 +198,7 @@ def maximise(
     keys, first = list(start), torch.tensor(list(start.values()), dtype=torch.float32)
     shrunk = torch.tensor([key.startswith("policy.modulation.") for key in keys])
     # The likelihood is flatter along these, so larger steps in them save the optimiser many rounds.
-    scales = torch.tensor([1.0 if key.startswith("policy.weights.") else 3.0 for key in keys])
+    scales = torch.tensor([1.0 if key.startswith(("policy.weights.", "policy.roaming.")) else 3.0 for key in keys])
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         scaled = torch.tensor(point, dtype=torch.float32, requires_grad=True)
@@ -192,7 +216,10 @@ def maximise(
     for index, key in enumerate(keys):
         if key in odds:
             bounds[index] = (LEAST_WEIGHT / 30, 30)
-        if key.startswith("policy.") and key.split(".")[2] in fixed:
+        if key in (SHARE, FACTOR):
+            bounds[index] = (0.02, 0.5 if key == SHARE else 0.9)  # roaming is the exception, and is weaker
+        # `flat` tells the prior how strong the weights are, which one setting of them cannot teach.
+        if key.endswith(".flat") or (key.startswith("policy.") and set(key.split(".")[1:3]) & set(fixed)):
             bounds[index] = ((first / scales)[index].item(),) * 2
     options = {"maxiter": steps, "maxcor": 40, "ftol": 2e-7}
     found = minimize(loss, (first / scales).numpy(), jac=True, method="L-BFGS-B", bounds=bounds, options=options)

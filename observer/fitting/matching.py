@@ -13,10 +13,11 @@ import pandas as pd
 from observer.config.models import Model
 from observer.evaluation.event_rule import MERGE_DEG
 from observer.evaluation.likeness import Scanpaths, apply_event_rule, features
+from observer.evaluation.measures.density import gaze_at, moments_ms
+from observer.fitting.clock import clock_changes
 from observer.fitting.dataset import RecordedClip
-from observer.motor.crisp import Crisp
-from observer.motor.prior import KNOTS, TERMS, basis
-from observer.motor.state import TYPICAL_DURATION_MS, amplitude_scale, duration_scale
+from observer.motor.prior import KNOTS, TERMS, TYPICAL_WIDTH, basis
+from observer.motor.state import amplitude_scale, duration_scale
 from observer.simulation.teacher_forcing import landing_features
 
 DAMPING = 0.8
@@ -27,6 +28,10 @@ TRAITS = {
     "interest": "policy.spread.interest",
     "off_centre": "policy.spread.centre",
 }
+WEAK_WEIGHTS = (1 / 3, 1e-9)  # as shares of the fitted ones
+CHANCE_CLIPS = 2
+FEWEST_ON_TEXT = 50
+MOVING = np.log1p(1 / 4)  # the feature `speed` at 1°/s
 WIDEST_SPREAD = 0.8
 RETURNS_PER_WEIGHT = 0.07  # about how far the return rate moves with one unit of weight on facilitation
 
@@ -45,8 +50,9 @@ def events(recorded: RecordedClip, model: Model, paths: Scanpaths) -> pd.DataFra
     return pd.DataFrame(
         columns
         | {
-            "stimulus": recorded.clip.name,
-            "viewer": paths.viewers[paths.trial[left]].astype(str),
+            "stimulus": f"{recorded.laboratory}/{recorded.clip.name}",
+            "laboratory": recorded.laboratory,
+            "viewer": recorded.laboratory + paths.viewers[paths.trial[left]].astype(str),
             "log_duration": np.log(paths.duration_ms[left]),
             "is_return": features(paths).is_return[left],
             "own_duration": duration_scale(paths.duration_ms[left]),
@@ -82,65 +88,16 @@ def match(
     # Clips count as they do among the humans, however many people saw each.
     shares = humans.groupby("stimulus").viewer.nunique() / viewers
     made["weight"], humans = made.stimulus.map(shares).fillna(0), humans.assign(weight=1.0)
-    changes = _clock(model, _inner(humans), _inner(made), fixed)
+    changes = clock_changes(model, humans, made, {one.laboratory: one.offsets for one in dataset}, fixed)
     if prior and model.settings["policy"]["motor_prior"]:
-        changes |= _prior(model, humans, made)
+        changes |= _prior(model, humans, made) | _unguided(dataset, model, made, max(viewers // 4, 2), seed)
     if prior:
         changes |= _population(model, _inner(humans), _inner(made))
     if prior and "history" not in fixed:
         changes |= _returns(model, humans, made)
+    if prior and "reading" not in fixed:
+        changes |= _reading(model, humans, made)
     return {key: np.round(value, 4).tolist() for key, value in changes.items() if key not in fixed}
-
-
-def _regression(table: pd.DataFrame, names: list[str]) -> tuple[dict[str, float], float]:
-    """Coefficients for the log duration, and the residual variance."""
-    x, y, weight = table[names].to_numpy(), table.log_duration.to_numpy(), table.weight.to_numpy() / table.weight.sum()
-    ridge = np.diag([0 if name == "constant" else 2e-3 for name in names])  # for features that hardly vary
-    slopes = np.linalg.solve((x.T * weight) @ x + ridge, (x.T * weight) @ y)
-    return dict(zip(names, slopes, strict=True)), float(weight @ (y - x @ slopes) ** 2)
-
-
-def _clock(model: Model, humans: pd.DataFrame, made: pd.DataFrame, fixed: Sequence[str]) -> dict[str, Any]:
-    motor = model.motor
-    if not isinstance(motor.clock, Crisp):
-        shift, ratio = (
-            humans.log_duration.mean() - made.log_duration.mean(),
-            humans.log_duration.std() / made.log_duration.std(),
-        )
-        return {
-            "motor.clock.median_ms": motor.clock.median_ms * np.exp(shift),
-            "motor.clock.log_sd": motor.clock.log_sd * ratio,
-        }
-    # A part that is exactly 0 was switched off, and stays off; one that is on never quite reaches 0.
-    parts = {
-        "difficulty": ("motor.timing.slowing", motor.timing.slowing, 1.0),
-        "reversal": ("motor.return_delay.reversal_ms", motor.return_delay.reversal_ms, TYPICAL_DURATION_MS),
-        "return": ("motor.return_delay.return_ms", motor.return_delay.return_ms, TYPICAL_DURATION_MS),
-    }
-    parts = {name: part for name, part in parts.items() if part[1] > 0 and part[0] not in fixed}
-    names = list(dict.fromkeys(["constant", *motor.timing.tempo, *parts]))
-    while True:
-        (wanted, wanted_variance), (got, variance) = _regression(humans, names), _regression(made, names)
-        gaps = {name: wanted[name] - got[name] for name in names}
-        changes = {
-            key: min(max(value + unit * gaps.get(name, -np.inf), unit / 1000), 2 * unit)
-            for name, (key, value, unit) in parts.items()
-        }
-        # A part at its floor cannot close its gap, so the others must be fitted without it.
-        stuck = [name for name, (key, _, unit) in parts.items() if name in gaps and changes[key] <= unit / 1000]
-        if not stuck:
-            break
-        names.remove(stuck[0])
-    tempo = {"constant": 0.0, **motor.timing.tempo}
-    gaps["constant"] += _skew(humans) - _skew(made)  # so that it is the medians that meet
-    changes |= {f"motor.timing.tempo.{name}": value + gaps[name] for name, value in tempo.items()}
-    if motor.timing.noise > 0:
-        changes["motor.timing.noise"] = np.sqrt(max(motor.timing.noise**2 + wanted_variance - variance, 1e-6))
-    return changes
-
-
-def _skew(table: pd.DataFrame) -> float:
-    return table.log_duration.median() - table.log_duration.mean()
 
 
 def _prior(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:
@@ -180,6 +137,42 @@ def _prior(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, 
     return changes | {"motor.prior.amplitude": knots - knots.max()}
 
 
+def _unguided(dataset: Sequence[RecordedClip], model: Model, made: pd.DataFrame, viewers: int, seed: int) -> dict:
+    """A Newton step for the terms in `flat`, so that weak cues, or none, leave saccades as long as the fitted ones do."""
+    terms = model.motor.prior.terms
+    named = [term for term in ("long", "extreme") if "flat" in terms.get(term, {})]
+    if not (named and any(model.settings["policy"]["weights"].values())):
+        return {}
+    weakened = dict.fromkeys(model.settings["policy"]["weights"], np.log(np.resize(WEAK_WEIGHTS, viewers)))
+    seen = [features(apply_event_rule(one.simulate(model, viewers, seed, **weakened))) for one in dataset]
+    got = 4 * amplitude_scale(np.concatenate([one.amplitude_in_deg for one in seen]))
+    powers = [1 + ("long", "extreme").index(term) for term in named]
+    got, wanted = (
+        scale[scale > 4 * amplitude_scale(MERGE_DEG), None] ** powers for scale in (got, made.scale.to_numpy())
+    )
+    covariance = np.atleast_2d(np.cov(got.T) + np.cov(wanted.T)) / 2
+    steps = DAMPING * np.linalg.solve(covariance, wanted.mean(0) - got.mean(0)) / (1 - TYPICAL_WIDTH)
+    return {
+        f"motor.prior.terms.{term}.flat": terms[term]["flat"] + step for term, step in zip(named, steps, strict=True)
+    }
+
+
+def centring(dataset: Sequence[RecordedClip], model: Model, viewers: int, seed: int) -> dict[str, float]:
+    """Each laboratory's offset to the centre bias, from how much further out the model looks than its people do."""
+    rows = []
+    for one in dataset:
+        model_gaze, own = (
+            gaze_at(paths, moments_ms(paths.clip_ms)) for paths in (one.simulate(model, viewers, seed), one.humans)
+        )
+        made, seen = (np.nanmean((gaze / one.humans.size_deg - 0.5) ** 2) for gaze in (model_gaze, own))
+        rows.append((one.laboratory, one.offsets.centre + np.clip(np.log(made / seen), -1, 1)))
+    table = pd.DataFrame(rows, columns=["laboratory", "wanted"])
+    by_laboratory = (table.wanted - table.wanted.mean()).groupby(table.laboratory)
+    # A few clips may lie off centre by chance, so their offset is drawn towards 0.
+    offsets = by_laboratory.sum() / (by_laboratory.size() + CHANCE_CLIPS)
+    return {f"laboratories.centre.{name}": round(offset, 4) for name, offset in offsets.items()}
+
+
 def _returns(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:
     policy = model.settings["policy"]
     strengths = policy["strengths"].get("history", {})
@@ -189,6 +182,19 @@ def _returns(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str
     gap = humans.is_return.mean() - np.average(counted.is_return, weights=counted.weight)
     step = np.clip(gap / RETURNS_PER_WEIGHT, -1, 1) / max(policy["weights"]["history"], 0.3)
     return {"policy.strengths.history.facilitation": max(strengths["facilitation"] + step, 0)}
+
+
+def _reading(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:
+    """The odds of starting on text that is no caption, by the share of fixations on still and on moving text."""
+    policy, changes = model.settings["policy"], {}
+    strengths = policy["strengths"].get("reading", {}) if policy["weights"].get("reading") else {}
+    for term, moving in (("starting", False), ("scrolling", True)):
+        seen, own = ((table.text > 0) & ((table.speed > MOVING) == moving) for table in (humans, made))
+        if strengths.get(term) and seen.sum() >= FEWEST_ON_TEXT:
+            # The map already puts some fixations there, so the odds must change by more than the share.
+            factor = (seen.mean() / max(np.average(own, weights=made.weight), 1e-6)) ** 2
+            changes[f"policy.strengths.reading.{term}"] = np.clip(strengths[term] * np.clip(factor, 0.3, 3), 1e-3, 1)
+    return changes
 
 
 def _population(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:

@@ -66,7 +66,7 @@ def predict(recorded: RecordedClip, model: Model, seed: int = 0, histories: int 
     shares, offsets = _histories(model, histories)
     humans, policy = recorded.humans, model.prompted(recorded.clip.prompts).policy()
     density = np.zeros(len(humans))
-    if hasattr(policy, "aim"):
+    if hasattr(policy, "aim") and humans.events:
         # A person's histories follow from their name, so that scoring a subset changes nothing.
         own = np.array([int.from_bytes(str(name).encode()[-6:]) for name in humans.viewers], np.int64)
         ids = (own * len(shares) + np.arange(len(shares))[:, None]).ravel()

@@ -12,14 +12,19 @@ import numpy as np
 
 from observer.config.models import Model
 from observer.evaluation.likeness import ClipScore, pool
+from observer.evaluation.protocol.splits import shuffled
 from observer.fitting.dataset import RecordedClip
 from observer.fitting.journal import Journal
 from observer.fitting.likelihood import weighted_policy
 from observer.motor.crisp import Crisp
 
 CANDIDATES = 10
-LARGEST_GAIN = 1.5  # as a natural logarithm
+LARGEST_GAIN, SHARPENING = 1.5, 0.35  # as natural logarithms
 STEP_SIZES = {"tempo": 0.1, "amplitude": 0.5, "interest": 0.7, "centre": 0.7, "saliency": 1.5, "semantics": 2.0}
+STEP_SIZES |= {"movers": 3.0, "movers.appeal": 2.0, "roaming": 0.15, "spell": 2.0}
+# Edited film and bare displays come mostly with slow gaze, which the likelihood cannot use.
+MODULATIONS = ("interest.edited", "centre.edited", "movers.appeal")
+GENERATION_S = 330.0  # of footage; each generation draws its own scene groups
 # What one unit of each error costs, in bits of audience agreement.
 PRICES = {
     "duration_error": 0.5,
@@ -46,23 +51,41 @@ def distance(scores: Iterable[ClipScore]) -> float:
 
 
 def gain_names(model: Model) -> list[str]:
-    """Each cue's weight, the leaning to long saccades, and the tempo."""
+    """Each cue's weight, some modulations, roaming, the leaning to long saccades, and the tempo."""
     policy = weighted_policy(model)
     motor = ["amplitude"] * policy.motor_prior + ["tempo"] * isinstance(model.motor.clock, Crisp)
     cues = [cue for cue, weight in policy.weights.items() if weight and not getattr(policy.cues[cue], "cited", False)]
-    return cues + motor
+    rules = [f"{cue}.{feature}" for cue in cues for feature in policy.modulation[cue]]
+    roaming = ["roaming", "spell"] * (0 < policy.roaming.share < 1 and policy.fusion == "product")
+    return cues + [name for name in MODULATIONS if name in rules] + roaming + motor
 
 
 def with_gains(model: Model, gains: dict[str, float]) -> dict[str, Any]:
     """The changes that give every viewer these offsets."""
-    weights, motor = weighted_policy(model).weights, model.motor
+    weights, motor = (policy := weighted_policy(model)).weights, model.motor
     changes = {f"policy.weights.{cue}": weights[cue] * np.exp(gains[cue]) for cue in gains if cue in weights}
+    for name in set(gains) & set(MODULATIONS):
+        cue, feature = name.split(".")
+        changes[f"policy.modulation.{name}"] = policy.modulation[cue][feature] + gains[name]
+    if "roaming" in gains:
+        changes["policy.roaming.share"] = np.clip(policy.roaming.share + gains["roaming"], 0.02, 0.9)
+        changes["policy.roaming.spell_ms"] = policy.roaming.spell_ms * np.exp(gains["spell"])
     if "amplitude" in gains:
         before = motor.prior.terms.get("long", {}).get("constant", 0)
         changes["motor.prior.terms.long.constant"] = before + gains["amplitude"]
     if "tempo" in gains:
         changes["motor.timing.tempo.constant"] = motor.timing.tempo.get("constant", 0) + gains["tempo"]
     return {key: round(float(value), 4) for key, value in changes.items()}
+
+
+def sharpened(model: Model, fixed: Sequence[str]) -> dict[str, Any]:
+    """The changes that weigh the picture more against the viewer's own history and habits."""
+    cues = set(gain_names(model)) & set(weighted_policy(model).weights) - {"history", *fixed}
+    return with_gains(model, dict.fromkeys(sorted(cues), SHARPENING))
+
+
+def loss(dataset: Sequence[RecordedClip], model: Model, viewers: int, seed: int) -> float:
+    return distance(one.reference.score(one.simulate(model, viewers, seed)) for one in dataset)
 
 
 def distances(
@@ -79,6 +102,15 @@ def distances(
     return [distance(own) for own in scores]
 
 
+def within_budget(dataset: Sequence[RecordedClip], seed: int, most_s: float) -> list[RecordedClip]:
+    """Whole scene groups, drawn until they last this long."""
+    kept: list[RecordedClip] = []
+    for group in shuffled({recorded.group for recorded in dataset}, seed):
+        if sum(recorded.clip.stimulus.duration_ms for recorded in kept) < 1000 * most_s:
+            kept += [recorded for recorded in dataset if recorded.group == group]
+    return kept
+
+
 def search(
     dataset: Sequence[RecordedClip],
     model: Model,
@@ -92,7 +124,9 @@ def search(
     """The changes that the search arrives at. Its last few means are averaged, since each is noisy."""
     from cmaes import CMA
 
-    names = [name for name in gain_names(model) if name not in fixed]
+    if not any(one.humans.events for one in dataset):  # slow gaze says nothing of the motor model
+        fixed = [*fixed, "tempo", "amplitude"]
+    names = [name for name in gain_names(model) if name.split(".")[0].replace("spell", "roaming") not in fixed]
     if not (names and generations):
         return {}
     scales = np.array([STEP_SIZES.get(name, 1.0) for name in names])
@@ -102,7 +136,8 @@ def search(
     for generation in range(generations):
         candidates = np.array([optimiser.ask() for _ in range(CANDIDATES)])
         gains = dict(zip(names, (candidates[:, : len(names)] * scales).T, strict=True))
-        losses = journal.once(partial(distances, dataset, model, gains, viewers, seed + generation))
+        some = within_budget(dataset, seed + generation, GENERATION_S)
+        losses = journal.once(partial(distances, some, model, gains, viewers, seed + generation))
         optimiser.tell(list(zip(candidates, losses, strict=True)))
         means.append(optimiser.mean[: len(names)] * scales)
         advance(1)

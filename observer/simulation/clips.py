@@ -93,7 +93,10 @@ def _prompts(cell: Any) -> tuple[str, ...]:
 
 def extract(clips: Sequence[Clip], model: Model) -> list[Evidence]:
     """Fill the cache for these clips, behind a progress bar. It keeps their evidence while the result is held."""
-    every = [clip.evidence(model) for clip in clips]
+    return filled([clip.evidence(model) for clip in clips])
+
+
+def filled(every: list[Evidence]) -> list[Evidence]:
     if missing_ticks := sum(map(Evidence.missing_ticks, every)):
         with progress("Extracting evidence", missing_ticks) as advance:
             for evidence in every:

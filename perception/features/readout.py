@@ -16,6 +16,7 @@ from observer.perception.things.regions import Appeal
 from observer.support.files import sha256_of
 
 SHIPPED = Path(__file__).with_name("readout.safetensors")
+SHIPPED_IN_0_1 = SHIPPED.with_stem("readout-0.1")  # parameter files from that release were fitted with it
 LEAD_TICKS = 1.5  # weight is put where a moving thing will be when the eye gets there
 SMEAR_TICKS = 2.4  # and is spread along its path by this much of its motion: people trail it, or run ahead
 LARGEST_LOG_WEIGHT = 8.0
@@ -52,7 +53,7 @@ def log_weight(draws: Any, log_activity: Any, gains: Any) -> Any:
 class Readout:
     def __init__(self, path: str | Path | None = None) -> None:
         path = SHIPPED if path is None else Path(path).expanduser()
-        path = path / SHIPPED.name if path.is_dir() else path
+        self.path = path = path / SHIPPED.name if path.is_dir() else path
         self.fingerprint = sha256_of(path)
         try:
             with safe_open(path, "np") as file:

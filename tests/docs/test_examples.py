@@ -60,6 +60,13 @@ def test_an_agent_learns_to_look_where_people_do(example):
     assert made["after"]["generation"]["audience_bits"] > made["before"]["generation"]["audience_bits"] + 0.2
 
 
+def test_a_recurrent_policy_learns_what_the_readable_one_leaves(example):
+    scores = example("recurrent_policy.py", "light")["scores"]
+    assert (
+        scores["recurrent"].prediction["bits_over_uniform"] > scores["readable"].prediction["bits_over_uniform"] + 0.1
+    )
+
+
 def test_the_motor_model_alone(example):
     made = example("motor_alone.py")
     assert 250 < made["durations_ms"].mean() < 350 and len(set(made["made"]["row"])) == 32

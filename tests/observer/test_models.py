@@ -1,7 +1,11 @@
+import json
+
 import pytest
+from safetensors.numpy import save
 
 import observer
 from observer.config.parameters import read_parameters, write_parameters
+from observer.perception.features.readout import Readout
 
 
 def light(**settings):
@@ -142,3 +146,25 @@ def test_parameters_fitted_with_another_read_out_are_refused(tmp_path, named_in)
         (tmp_path / "run.json").write_text('{"models": {"readout": "other"}}')
     with pytest.raises(ValueError, match="fitted with another read-out"):
         observer.load_model(params=path)
+
+
+def test_a_bundle_brings_its_read_out(tmp_path):
+    other = Readout()
+    facts = {"trained_on": "[]", "networks": json.dumps(other.networks)}
+    (tmp_path / "readout.safetensors").write_bytes(save(other.weights, facts))
+    fitted = observer.load_model(**{"perception.readout.path": str(tmp_path)})
+    write_parameters(tmp_path / "params.yaml", fitted.settings)
+    assert observer.load_model(params=tmp_path).perception.extractor.readout.trained_on == []
+    (tmp_path / "readout.safetensors").unlink()
+    with pytest.raises(ValueError, match=r"keep its readout\.safetensors beside it"):
+        observer.load_model(params=tmp_path)
+
+
+def test_a_file_from_release_0_1_gets_that_viewers_read_out_and_built_in_numbers(tmp_path):
+    head = "format_version: 1\nfitted_for: {fusion: product, clock: Crisp, readout: true}\n"
+    (path := tmp_path / "params.yaml").write_text(head + "motor: {prior: {terms: {long: {first: -3}}}}")
+    with pytest.warns(UserWarning, match="before the cues movers, onsets, reading"):
+        model = observer.load_model(params=path)
+    assert model.perception.extractor.readout.fingerprint.startswith("bd48dea3177a")
+    assert model.settings["policy"]["roaming"] == {"share": 0.2, "factor": 0.2, "spell_ms": 1000}
+    assert model.motor.prior.terms["long"]["flat"] == 0 and model.motor.prior.terms["long"]["first"] == -3

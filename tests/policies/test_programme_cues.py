@@ -49,10 +49,10 @@ def test_two_lines_are_read_once_from_left_to_right_and_again_when_they_change()
 
 
 def test_text_that_scrolls_or_belongs_to_the_scene_is_no_caption():
-    for facts in line(1, 15, velocity_deg_s=(-4, 0)), line(1, 3, entry=0):
+    for term, facts in {"scrolling": line(1, 15, velocity_deg_s=(-4, 0)), "starting": line(1, 3, entry=0)}.items():
         (reading := Reading()).reset(Viewers.of(1))
         made = reading(*seen(0, (16, 9), facts))
-        assert likeliest(made["captions"]) is None and likeliest(made["starting"])
+        assert likeliest(made["captions"]) is None and likeliest(made[term])
 
 
 def test_an_onset_has_one_chance_and_takes_63_percent_of_saccades():

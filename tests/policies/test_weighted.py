@@ -101,7 +101,7 @@ def test_a_visited_place_moves_with_its_thing_until_a_cut(anchored, since_cut_ms
 def test_the_centre_moves_to_where_a_pan_brings_things_in():
     seen = percept()
     seen.features.update(pan_x=np.array([-1.0]), pan_y=np.array([0.5]))  # the scene slides left and down
-    assert peak_deg(Centre(lead=0.2)(seen, eye(), None)) == pytest.approx([0.7 * 32, 0.4 * 18], abs=0.26)
+    assert peak_deg(sum(Centre(lead=0.2)(seen, eye(), None).values())) == pytest.approx([0.7 * 32, 0.4 * 18], abs=0.26)
 
 
 @pytest.mark.parametrize(("since_cut_ms", "power"), [(0, 1), (1500 * np.log(2), 0.5), (1e5, 0.25)])

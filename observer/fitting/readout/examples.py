@@ -41,9 +41,10 @@ class Example(NamedTuple):
     scene_speed: np.float32
     pan: np.ndarray
     looks: np.ndarray  # (*GRID) shares of gaze
+    laboratory: int
 
 
-def examples_of(clip: Clip, humans: Scanpaths, extractor: Extractor) -> Iterator[Example]:
+def examples_of(clip: Clip, humans: Scanpaths, extractor: Extractor, laboratory: int) -> Iterator[Example]:
     for tick, look in enumerate(extractor.scanner.scan(clip.stimulus, {})):
         motion, cells = look.motion, cell_centres(*look.activity.shape[:2])
         if look.keyframe is not None:
@@ -72,6 +73,7 @@ def examples_of(clip: Clip, humans: Scanpaths, extractor: Extractor) -> Iterator
                 np.float32(np.linalg.norm(motion.arriving, axis=-1).mean()),
                 look.pan,
                 looks,
+                laboratory,
             )
 
 

@@ -1,7 +1,7 @@
 """Gradient descent for the read-out, on the likelihood of where people looked.
 
-Centre bias and saliency are in the density too, so that the read-out need not imitate them. Their parameters are then
-dropped: `observer fit` sets those weights in the loop.
+Centre bias and saliency are in the density too, with each laboratory's own centring and sharpness, so that the read-out
+need not imitate them. Their parameters are then dropped: `observer fit` sets those weights in the loop.
 """
 
 import math
@@ -44,7 +44,9 @@ def log_density(
 ) -> torch.Tensor:
     """(examples, *GRID) log probabilities. A `tilt` of 1 leaves the regions alone, and one of -1 the patches."""
     features, boxes, patches, size_deg = _stacked([example.keyframe for example in batch])
-    centres, velocities, activity, origins, maps, speed, pan, _ = _stacked([example[1:] for example in batch])
+    centres, velocities, activity, origins, maps, speed, pan, _, laboratory = _stacked(
+        [example[1:] for example in batch]
+    )
     draws, offset, spread, patch_draws = appraise(weights, dropout(features), boxes, dropout(patches))
     weight = log_weight(draws, activity.log1p(), weights["region.gains"]).exp() * (boxes[..., 2] > 0)
     cell_variance = 1 / (12 * torch.tensor(GRID[::-1]) ** 2)
@@ -63,8 +65,11 @@ def log_density(
         logits = (1 + tilt) * logits + (1 - tilt) * dense
     states = [(200 * speed).log1p(), (size_deg.prod(-1).sqrt() / TYPICAL_PICTURE_DEG).log2(), 1.0 * (speed == 0)]
     state = torch.stack(states, 1)[:, None, None]
-    pull = (weights["other.centre"] + (state @ weights["other.centre_by_state"])[..., None]).exp()
-    logits = logits * (state @ weights["other.gain_by_state"]).exp() + maps[..., :2].log1p() @ weights["other.saliency"]
+    own = weights["other.by_laboratory"]
+    own_pull, own_gain = (own - own.mean(0))[laboratory].T[..., None, None]
+    pull = (weights["other.centre"] + (state @ weights["other.centre_by_state"] + own_pull)[..., None]).exp()
+    gain = (state @ weights["other.gain_by_state"] + own_gain).exp()
+    logits = logits * gain + maps[..., :2].log1p() @ weights["other.saliency"]
     middle = (0.5 - weights["other.lead"] / 10 * pan)[:, None, None]
     logits = logits - 8 * (pull[..., 0] * (X - middle[..., 0]) ** 2 + pull[..., 1] * (Y[:, None] - middle[..., 1]) ** 2)
     return logits.flatten(1).log_softmax(1).view_as(logits)
@@ -87,31 +92,34 @@ def learn(
     rng = np.random.default_rng(seed)
     reduction = Reduction(examples, rng)
     reduced = reduction.applied(examples)
-    weights = averaged([_member(reduced, chances, recipe, rng, advance) for _ in range(recipe.members)])
+    members = [_member(reduced, chances, recipe, rng, advance) for _ in range(recipe.members)]
+    weights = averaged(members, [1 / len(members)] * len(members))
+    tensors = {name: torch.from_numpy(values) for name, values in weights.items()}
     some = rng.choice(len(reduced), (20, BATCH), p=chances / chances.sum())
-    score = np.mean([bits(weights, [reduced[index] for index in batch]).mean().item() for batch in some])
-    kept = {name: values.numpy() for name, values in weights.items() if not name.startswith("other.")}
+    score = np.mean([bits(tensors, [reduced[index] for index in batch]).mean().item() for batch in some])
+    kept = {name: values for name, values in weights.items() if not name.startswith("other.")}
     return reduction.folded(kept), float(score)
 
 
-def averaged(members: Sequence[Weights]) -> Weights:
-    """One wide network whose outputs are the mean of the members'."""
+def averaged(members: Sequence[dict[str, np.ndarray]], shares: Sequence[float]) -> dict[str, np.ndarray]:
+    """One wide network whose outputs are a weighted mean of the members'."""
     joined = {}
     for name in members[0]:
         parts = [member[name] for member in members]
+        scaled = [np.float32(share) * part for share, part in zip(shares, parts, strict=True)]
         if name.endswith((".weight", ".bias")):
-            joined[name] = torch.cat(parts, -1)
+            joined[name] = np.concatenate(parts, -1)
         else:
-            joined[name] = torch.cat(parts) / len(parts) if name.endswith(".out") else torch.stack(parts).mean(0)
+            joined[name] = np.concatenate(scaled) if name.endswith(".out") else np.sum(scaled, 0)
     return joined
 
 
-def _initial(example: Example, recipe: Recipe, rng: np.random.Generator) -> Weights:
-    features, patches, hidden = example.keyframe.features, example.keyframe.patches, recipe.hidden
+def _initial(examples: Sequence[Example], recipe: Recipe, rng: np.random.Generator) -> Weights:
+    features, patches, hidden = examples[0].keyframe.features, examples[0].keyframe.patches, recipe.hidden
     shapes = {"region.weight": (features.shape[-1], hidden), "region.bias": (hidden,), "size.weight": (2, hidden)}
     shapes |= {"region.out": (hidden, 6), "region.out_bias": (6,), "region.gains": (3,)}
     shapes |= {"other.centre": (2,), "other.centre_by_state": (3,), "other.gain_by_state": (3,), "other.saliency": (2,)}
-    shapes |= {"other.lead": (1,)}
+    shapes |= {"other.lead": (1,), "other.by_laboratory": (max(one.laboratory for one in examples) + 1, 2)}
     if patches is not None:
         wide = recipe.patch_hidden
         shapes |= {"under.weight": (patches.shape[-1], hidden), "under.bias": (hidden,), "patch.gains": (3,)}
@@ -128,8 +136,8 @@ def _initial(example: Example, recipe: Recipe, rng: np.random.Generator) -> Weig
 
 def _member(
     examples: Sequence[Example], chances: np.ndarray, recipe: Recipe, rng: np.random.Generator, advance: Callable
-) -> Weights:
-    weights = {name: values.requires_grad_() for name, values in _initial(examples[0], recipe, rng).items()}
+) -> dict[str, np.ndarray]:
+    weights = {name: values.requires_grad_() for name, values in _initial(examples, recipe, rng).items()}
     few = {name for name in weights if name.startswith("other.") or name.endswith(".gains")}
     groups = [
         {"params": [weights[name] for name in weights if name not in few], "weight_decay": recipe.decay},
@@ -154,4 +162,4 @@ def _member(
         tilt = rng.choice([-1, 1], (BATCH, 1, 1)) * (rng.random((BATCH, 1, 1)) < recipe.solo)
         descent.step(-bits(weights, [examples[index] for index in chosen], dropout, torch.from_numpy(tilt)).mean())
         advance(1)
-    return {name: values.detach() for name, values in weights.items()}
+    return {name: values.detach().numpy() for name, values in weights.items()}

@@ -1,30 +1,14 @@
 import shutil
 
-import cv2
 import numpy as np
 import pytest
 
 import observer
 from observer.perception.features.text import TextFinder
-from observer.perception.flow import cell_centres
-from observer.perception.networks import Network, Proposals
 
 
-class Colours(Network):
-    """A network whose features are the colours of a coarse grid of patches, each of which proposes itself."""
-
-    def tokens(self, rgb):
-        small = cv2.resize(rgb, (16, 9), interpolation=cv2.INTER_AREA) / np.float32(255)
-        return np.dstack([small, small**2])
-
-    def __call__(self, rgb, prompts):
-        boxes = np.c_[cell_centres(9, 16).reshape(-1, 2), np.tile([1 / 16, 1 / 9], (144, 1))].astype(np.float32)
-        return Proposals(boxes, np.zeros((144, len(prompts)), np.float32), self.tokens(rgb).reshape(144, -1))
-
-
-def test_a_read_out_learns_what_people_look_at(corpus, viewer, tmp_path):
-    network = {"_target_": Colours, "model": "colours", "revision": "0" * 40}
-    model = viewer({"interest": 1}).changed({"perception.detector": network, "perception.encoder": network})
+def test_a_read_out_learns_what_people_look_at(corpus, viewer, colours, tmp_path):
+    model = viewer({"interest": 1}).changed({"perception.detector": colours, "perception.encoder": colours})
     copy = shutil.copytree(corpus, tmp_path / "copy")
     (copy / "c4.mkv").unlink()  # the test clip
     trained = observer.train(copy, steps=40, model=model, out=tmp_path / "a")
