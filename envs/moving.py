@@ -25,7 +25,9 @@ def _targets(window: Window) -> np.ndarray:
         targets[name] = things[name]
     share = things["interest"] / (1 + things["interest"].sum(1, keepdims=True))
     targets["alarm"] = things["surprise"] * (things["age_ms"] == 0) * (things["entry"] == APPEARED)
-    targets["claim"] = share + things["motion"] + targets["alarm"] + (things["letter_deg"] > 0)
+    # What only slides past with a pan is ground, however interesting: people let much of that go by.
+    own, seen = (np.linalg.norm(things[name], axis=-1) for name in ("own_velocity_deg_s", "velocity_deg_s"))
+    targets["claim"] = share * (own >= seen / 2) + things["motion"] + targets["alarm"] + (things["letter_deg"] > 0)
     gate = window.gate
     targets["seen_deg"] = gate.detection_range_deg(window.gated_size_deg, window.contrast) if gate else (0, np.inf)
     return np.take_along_axis(targets, np.argsort(-targets["claim"], kind="stable")[:, :TARGETS], 1)

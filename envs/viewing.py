@@ -87,7 +87,8 @@ class Viewing:
         index = window.index(self.time_ms[rows])
         own = self.eyes.pace_features(rows, window.last_cut_ms[index], window.filled[index])
         seen = self._see(window, index, rows, maps=False)
-        return own | seen.features | {"text": on_text(seen.things, self.eyes.read("gaze_deg")[rows])}
+        text, ticker = on_text(seen.things, self.eyes.read("gaze_deg")[rows])
+        return own | seen.features | {"text": text, "ticker": ticker}
 
     def close(self) -> None:
         """Stop the decoders behind the retinal frames."""

@@ -52,7 +52,7 @@ class Pursuit:
 
     gain: Annotated[float, Setting("eye speed over image speed; 0 switches pursuit off", 0, LARGEST)] = 1.0
     slowest_deg_s: Annotated[float, Setting("slower motion is not followed", 0, LARGEST)] = 1.0
-    grip: Annotated[Rule, Setting("scales the gain on the ground", rule=True)] = field(
+    grip: Annotated[Rule, Setting("scales the gain on the ground", fitted=True, rule=True)] = field(
         default_factory=lambda: {"constant": 1.0}
     )
     latency_ms: Annotated[float, Setting("from a change in a thing's motion to the eye's", 100, 1000)] = 150.0

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 
 from observer.perception.flow import shrink
-from observer.perception.percept import is_on_line
+from observer.perception.percept import is_on_line, is_ticker
 
 MARGIN_DEG = 0.5
 NEAR_DEG = 5.5  # things count as near the fovea by a bell that ends here
@@ -34,11 +34,12 @@ def foveal_features(things: np.ndarray, *seen: np.ndarray) -> tuple[np.ndarray, 
 
 @njit(cache=True)
 def on_text(things: np.ndarray, gaze_deg: np.ndarray) -> np.ndarray:
-    """1 for each viewer whose gaze is on a line of text that it recognises, else 0."""
-    found = np.zeros(len(things))
+    """(2, viewers): 1 where the gaze is on a line of text that the viewer recognises, and where that is a ticker."""
+    found = np.zeros((2, len(things)))
     for v in range(len(things)):
         for thing in things[v]:
-            found[v] = max(found[v], is_on_line(thing, gaze_deg[v, 0], gaze_deg[v, 1]))
+            if is_on_line(thing, gaze_deg[v, 0], gaze_deg[v, 1]):
+                found[0, v], found[1, v] = 1, max(found[1, v], is_ticker(thing))
     return found
 
 

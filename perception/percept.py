@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 LEAST_SPREAD_DEG = 0.45  # people, and trackers, are no more exact than this
+SCROLLING_LETTERS_S, TICKER_LETTERS = 2.0, 15
 THING = np.dtype(
     [
         ("track", "f4"),  # -1 in an empty slot, where all else is 0 and label is -1
@@ -35,6 +36,18 @@ def is_on_line(thing: np.void, x_deg: float, y_deg: float) -> bool:
     x, y, width, em = thing["box_deg"]
     margin_deg = max(em, 2 * LEAST_SPREAD_DEG)
     return thing["letter_deg"] > 0 and abs(x_deg - x) < width / 2 + 2 * margin_deg and abs(y_deg - y) < margin_deg
+
+
+@njit(cache=True, forceinline=True)
+def is_moving_line(thing: np.void) -> bool:
+    return abs(thing["velocity_deg_s"][0]) >= SCROLLING_LETTERS_S * thing["letter_deg"] > 0
+
+
+@njit(cache=True, forceinline=True)
+def is_ticker(thing: np.void) -> bool:
+    """Whether a THING is a long line that scrolls level, unlike a sign in a pan or a name on a shirt."""
+    (across, down), long = thing["velocity_deg_s"], thing["box_deg"][2] >= TICKER_LETTERS * thing["letter_deg"]
+    return is_moving_line(thing) and long and abs(down) < abs(across) / 10
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from numba import njit
 from observer.motor.draws import Viewers
 from observer.motor.programmes import PROGRAMME, set_programme
 from observer.motor.state import EyeState
-from observer.perception.percept import Percept, is_on_line
+from observer.perception.percept import Percept, is_moving_line, is_on_line, is_ticker
 from observer.perception.things.regions import APPEARED
 from observer.policies.cues import Terms
 from observer.policies.history import History
@@ -18,7 +18,6 @@ SPAN_LETTERS = 15.0  # the perceptual span reaches this far to the right
 FORWARD_ODDS, REGRESSION_ODDS = 17.0, 2.0  # 85% and 10% of saccades
 CAPTION_ODDS = 1.7  # a new caption is an abrupt onset (Brockmole & Henderson 2004)
 CAPTION_MS = 6000.0  # the longest that a subtitle is shown (Szarkowska & Gerber-Morón 2018)
-SCROLLING_LETTERS_S = 2.0
 LINES = 16  # that a viewer keeps its place in
 PLACE = np.dtype([("track", "f4"), ("read_deg", "f4"), ("seen_ms", "f8")])  # read up to this x
 START, ONWARD, BACK = range(3)
@@ -47,15 +46,10 @@ class Reading:
 
 
 @njit(cache=True, forceinline=True)
-def _scrolls(line: np.void) -> bool:
-    return abs(line["velocity_deg_s"][0]) >= SCROLLING_LETTERS_S * line["letter_deg"]
-
-
-@njit(cache=True, forceinline=True)
 def _is_caption(line: np.void, size_deg: np.ndarray) -> bool:
     x, y = line["box_deg"][0] / size_deg[0], line["box_deg"][1] / size_deg[1]
     placed = abs(x - 0.5) < 0.05 and y > 2 / 3
-    return not _scrolls(line) and line["age_ms"] < CAPTION_MS and (line["entry"] == APPEARED or placed)
+    return not is_moving_line(line) and line["age_ms"] < CAPTION_MS and (line["entry"] == APPEARED or placed)
 
 
 @njit(cache=True)
@@ -115,7 +109,7 @@ def _read(
     gaze_deg: np.ndarray,
     size_deg: np.ndarray,
 ) -> np.ndarray:
-    """(captions, other still text or scrolling text; viewers, START, ONWARD or BACK) programmes."""
+    """(captions, other text or tickers; viewers, START, ONWARD or BACK) programmes."""
     made = np.zeros((3, len(rows), 3), PROGRAMME)
     for v in range(len(rows)):
         own, current = places[rows[v]], _line_under(things[v], gaze_deg[v, 0], gaze_deg[v, 1])
@@ -126,7 +120,7 @@ def _read(
                 # From another line, or from the middle of this one, a start is the return sweep.
                 odds = FORWARD_ODDS if caption and current >= 0 else CAPTION_ODDS
                 _aim_at(
-                    line, place, gaze_deg[v, 0], slot == current, odds, made[0 if caption else 1 + _scrolls(line), v]
+                    line, place, gaze_deg[v, 0], slot == current, odds, made[0 if caption else 1 + is_ticker(line), v]
                 )
         for programmes in made[:, v]:
             if programmes[ONWARD]["odds"] > 0:

@@ -92,14 +92,6 @@ class WeightedPolicy:
         self._own_weights = np.array(list(own.values())).reshape(-1, len(viewers)).T
         self._longer = viewers.trait("amplitude", motor.prior.spread)
         self._roaming = viewers.trait("roaming", 0)  # an offset of 1 always roams, and one of -1 never
-        self._spells_ms = max(self.roaming.spell_ms, 1) * np.exp(viewers.trait("spell", 0))
-        # An offset named `cue.feature` adds to that coefficient of the modulation.
-        self._own_rules = [
-            (list(self.weights).index(cue), feature, offsets)
-            for name, offsets in viewers.offsets.items()
-            for cue, _, feature in [name.partition(".")]
-            if feature
-        ]
         for part in (*self.cues.values(), *self.states.values()):
             if hasattr(part, "reset"):
                 part.reset(viewers)
@@ -110,10 +102,7 @@ class WeightedPolicy:
         for state in self.states.values():
             features = features | state(percept, eye)
         features["roaming"] = self._roams(eye) * features["settled"]
-        modulation = self._rules(features)
-        for column, feature, offsets in self._own_rules:
-            modulation[:, column] += offsets[eye.rows] * features[feature]
-        weights = self._own_weights[eye.rows] * np.exp(modulation)
+        weights = self._own_weights[eye.rows] * np.exp(self._rules(features))
         by_cue = dict(zip(self.weights, np.ascontiguousarray(weights.T), strict=True))
         loosened = self.roaming.factor ** features["roaming"]
         terms, programmes = self._terms(percept, eye)
@@ -148,7 +137,7 @@ class WeightedPolicy:
     def _roams(self, eye: EyeState) -> np.ndarray | bool:
         if not self.roaming.share:
             return False
-        spells = eye.time_ms / self._spells_ms[eye.rows]
+        spells = eye.time_ms / max(self.roaming.spell_ms, 1)
         draws = self.viewers.lasting("roaming", eye.rows, np.zeros((len(eye.rows), 1)), spells)
         return draws[:, 0] - self._roaming[eye.rows] < self.roaming.share
 

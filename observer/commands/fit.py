@@ -65,7 +65,7 @@ def fit(settings: Fit, model: Model, corpus: str | Path | Corpus, *more: str | P
     for name in drawn:
         one_of("drawn", name, [one.name for one in laboratories])
     start, dataset = prepared(laboratories, model, settings.readout, drawn, settings.seed)
-    effort = Effort(settings.generations, settings.viewers)
+    effort = Effort(settings.generations, settings.viewers, polishing=settings.generations > 0)
     fitted = fit_model(dataset, start, settings.objective, settings.seed, effort, fixed)
     fitted = fitted.changed({"trained_on": sorted(fitted.trained_on)})
     scores = score(dataset, fitted, seed=settings.seed, histories=1)

@@ -31,7 +31,6 @@ TRAITS = {
 WEAK_WEIGHTS = (1 / 3, 1e-9)  # as shares of the fitted ones
 CHANCE_CLIPS = 2
 FEWEST_ON_TEXT = 50
-MOVING = np.log1p(1 / 4)  # the feature `speed` at 1°/s
 WIDEST_SPREAD = 0.8
 RETURNS_PER_WEIGHT = 0.07  # about how far the return rate moves with one unit of weight on facilitation
 
@@ -185,11 +184,11 @@ def _returns(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str
 
 
 def _reading(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, Any]:
-    """The odds of starting on text that is no caption, by the share of fixations on still and on moving text."""
+    """The odds of starting on text that is no caption, by the share of fixations on tickers and on the rest."""
     policy, changes = model.settings["policy"], {}
     strengths = policy["strengths"].get("reading", {}) if policy["weights"].get("reading") else {}
-    for term, moving in (("starting", False), ("scrolling", True)):
-        seen, own = ((table.text > 0) & ((table.speed > MOVING) == moving) for table in (humans, made))
+    for term, ticker in (("starting", 0), ("scrolling", 1)):
+        seen, own = ((table.text > 0) & (table.ticker == ticker) for table in (humans, made))
         if strengths.get(term) and seen.sum() >= FEWEST_ON_TEXT:
             # The map already puts some fixations there, so the odds must change by more than the share.
             factor = (seen.mean() / max(np.average(own, weights=made.weight), 1e-6)) ** 2

@@ -16,6 +16,7 @@ from observer.evaluation.protocol.splits import inner_groups
 from observer.fitting import likelihood, matching
 from observer.fitting.dataset import RecordedClip
 from observer.fitting.journal import Journal
+from observer.fitting.polish import STEPS, polish, polished_keys
 from observer.fitting.search import loss, search, sharpened, within_budget
 from observer.support.progress import progress
 from observer.support.schema import one_of
@@ -33,6 +34,7 @@ class Effort:
     viewers: int = Fit.viewers  # for each candidate
     matching_rounds: int = 3  # each time that the motor model is matched
     likelihood_rounds: int = 2  # negative samples are drawn afresh for each; a model that is close already needs one
+    polishing: bool = False
 
 
 def check_fittable(model: Model, fixed: Sequence[str]) -> None:
@@ -75,6 +77,8 @@ def fit_model(
     predicting, generating = objective != "generation" and bool(timed), objective != "prediction" or not timed
     stages = 1 + (2 + predicting * (effort.likelihood_rounds - 1 + SHARPENINGS)) * generating
     steps = predicting * 3 * effort.likelihood_rounds + stages * effort.matching_rounds
+    steps += generating * effort.polishing * (len(STEPS) + effort.matching_rounds)
+    measured = partial(loss, every, viewers=3 * effort.viewers // 2, seed=seed)
     with progress("Fitting", steps + generating * effort.generations) as advance:
 
         def applied(model: Model, changes: dict[str, Any]) -> Model:
@@ -95,6 +99,14 @@ def fit_model(
                 advance(1)
             return applied(model, _mean(rounds[SETTLING_ROUNDS:]))
 
+        def polished(model: Model) -> Model:
+            least = journal.once(partial(measured, model))
+            for key in polished_keys(model, fixed if timed else [*fixed, "pursuit"]):
+                changes, least = journal.once(partial(polish, model, key, least, measured))
+                model = model.changed(changes)
+                advance(1)
+            return model
+
         for turn in range(effort.likelihood_rounds * predicting):
             if turn and generating:  # so that the last round knows the laboratories' offsets
                 model = matched(model, 2 + turn)
@@ -104,15 +116,17 @@ def fit_model(
         # The likelihood under-weights the picture, since a person's history already says where things are. The search
         # cannot mend that alone: sharper weights pay only once the motor model has been matched to them again.
         if predicting and generating and effort.generations:
-            least = journal.once(partial(loss, every, model, 2 * effort.viewers, seed))
+            least = journal.once(partial(measured, model))
             for stage in range(SHARPENINGS):
                 sharper = matched(model.changed(sharpened(model, fixed)), 10 + stage)
-                if (own := journal.once(partial(loss, every, sharper, 2 * effort.viewers, seed))) >= least:
+                if (own := journal.once(partial(measured, sharper))) >= least:
                     break
                 model, least = sharper, own
         for stage, generations in enumerate([(effort.generations + 1) // 2, effort.generations // 2] * generating, 1):
             changes = search(dataset, model, generations, effort.viewers, seed + 100 * stage, journal, advance, fixed)
             model = matched(model.changed(changes), stage)
+            if stage == 1 and effort.polishing:
+                model = matched(polished(model), 20)
     journal.close()
     return model.changed({"trained_on": sorted({*model.settings["trained_on"], *hashes})})
 

@@ -21,9 +21,6 @@ from observer.motor.crisp import Crisp
 CANDIDATES = 10
 LARGEST_GAIN, SHARPENING = 1.5, 0.35  # as natural logarithms
 STEP_SIZES = {"tempo": 0.1, "amplitude": 0.5, "interest": 0.7, "centre": 0.7, "saliency": 1.5, "semantics": 2.0}
-STEP_SIZES |= {"movers": 3.0, "movers.appeal": 2.0, "roaming": 0.15, "spell": 2.0}
-# Edited film and bare displays come mostly with slow gaze, which the likelihood cannot use.
-MODULATIONS = ("interest.edited", "centre.edited", "movers.appeal")
 GENERATION_S = 330.0  # of footage; each generation draws its own scene groups
 # What one unit of each error costs, in bits of audience agreement.
 PRICES = {
@@ -51,25 +48,17 @@ def distance(scores: Iterable[ClipScore]) -> float:
 
 
 def gain_names(model: Model) -> list[str]:
-    """Each cue's weight, some modulations, roaming, the leaning to long saccades, and the tempo."""
+    """Each cue's weight, the leaning to long saccades, and the tempo."""
     policy = weighted_policy(model)
     motor = ["amplitude"] * policy.motor_prior + ["tempo"] * isinstance(model.motor.clock, Crisp)
     cues = [cue for cue, weight in policy.weights.items() if weight and not getattr(policy.cues[cue], "cited", False)]
-    rules = [f"{cue}.{feature}" for cue in cues for feature in policy.modulation[cue]]
-    roaming = ["roaming", "spell"] * (0 < policy.roaming.share < 1 and policy.fusion == "product")
-    return cues + [name for name in MODULATIONS if name in rules] + roaming + motor
+    return cues + motor
 
 
 def with_gains(model: Model, gains: dict[str, float]) -> dict[str, Any]:
     """The changes that give every viewer these offsets."""
-    weights, motor = (policy := weighted_policy(model)).weights, model.motor
+    weights, motor = weighted_policy(model).weights, model.motor
     changes = {f"policy.weights.{cue}": weights[cue] * np.exp(gains[cue]) for cue in gains if cue in weights}
-    for name in set(gains) & set(MODULATIONS):
-        cue, feature = name.split(".")
-        changes[f"policy.modulation.{name}"] = policy.modulation[cue][feature] + gains[name]
-    if "roaming" in gains:
-        changes["policy.roaming.share"] = np.clip(policy.roaming.share + gains["roaming"], 0.02, 0.9)
-        changes["policy.roaming.spell_ms"] = policy.roaming.spell_ms * np.exp(gains["spell"])
     if "amplitude" in gains:
         before = motor.prior.terms.get("long", {}).get("constant", 0)
         changes["motor.prior.terms.long.constant"] = before + gains["amplitude"]
@@ -126,7 +115,7 @@ def search(
 
     if not any(one.humans.events for one in dataset):  # slow gaze says nothing of the motor model
         fixed = [*fixed, "tempo", "amplitude"]
-    names = [name for name in gain_names(model) if name.split(".")[0].replace("spell", "roaming") not in fixed]
+    names = [name for name in gain_names(model) if name not in fixed]
     if not (names and generations):
         return {}
     scales = np.array([STEP_SIZES.get(name, 1.0) for name in names])

@@ -147,6 +147,7 @@ class Extractor:
             regions["interest"] *= self.readout.stirring(regions["stir"], box_means(look.activity, regions["box"]))
         lines = follow_lines(self.text, look.frame, look.motion.cut, state) if self.text else empty(0)
         lines, movers = lines[: self.slots // 4].copy(), tracks.absorb(regions, look.movers[: self.slots // 4])
+        lines["own_velocity"] = lines["velocity"] - look.motion.camera.mean((0, 1)) * look.box[2:]
         lines["label"] = next((at for at, prompt in enumerate(self.prompts) if MEANS_TEXT.search(prompt)), -1)
         for own, picture in ((regions, look.rgb), (movers, look.rgb), (lines, look.frame[..., None])):
             measure(own, picture)

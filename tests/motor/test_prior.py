@@ -3,7 +3,7 @@ import pytest
 from scipy.special import i0, i1
 
 from observer.motor.aiming import DRAWS, UNIFORM_SHARE, Aim
-from observer.motor.prior import KNOTS, KNOTS_DEG, SaccadePrior, basis
+from observer.motor.prior import KNOTS, KNOTS_DEG, SaccadePrior, basis, flatness
 from observer.motor.state import EyeState
 
 COUNT = 3000
@@ -67,3 +67,9 @@ def test_guidance_that_is_not_finite_is_refused(bad):
     eye = state(count=1)
     with pytest.raises(ValueError, match="NaN or infinity"):
         Aim(np.float32([[[0, bad], [0, 0]]]), SaccadePrior().coefficients(eye.features), eye)
+
+
+@pytest.mark.parametrize(("open_share", "filled"), [(1, 1), (0.25, 1), (0.25, 0.25), (1 / 64, 1)])
+def test_flatness_is_the_width_that_a_map_leaves_open(open_share, filled):
+    priority = np.where(np.arange(1024) < 1024 * open_share, 3, -60).astype(np.float32).reshape(1, 32, 32)
+    assert flatness(priority, filled) + 0.25 == pytest.approx(np.sqrt(open_share / filled), rel=1e-3)

@@ -5,7 +5,7 @@ import pytest
 
 import observer
 from observer.evaluation.corpus import read_corpus
-from observer.fitting import matching
+from observer.fitting import matching, polish
 from observer.fitting.dataset import dataset_of
 from observer.fitting.schedule import Effort, fit_model
 
@@ -88,3 +88,24 @@ def test_too_little_gaze_is_refused(corpus, viewer):
     people = read_corpus(corpus).select("dev")
     with pytest.raises(ValueError, match="at least 50 fixations"):
         observer.fit(replace(people, fixations=people.fixations.head(20)), model=viewer())
+
+
+@pytest.mark.parametrize(("best", "found"), [(2.5, 2.6), (0, 0.2), (1.1, None)])
+def test_polish_steps_one_number_while_the_loss_falls(viewer, best, found):
+    def loss(model):
+        return (model.settings["policy"]["strengths"]["centre"]["ahead"] - best) ** 2
+
+    key, start = "policy.strengths.centre.ahead", viewer()
+    assert polish.polish(start, key, loss(start), loss)[0].get(key) == found
+    assert key in polish.polished_keys(start, []) and key not in polish.polished_keys(start, ["centre"])
+
+
+def test_the_shape_of_the_clocks_noise_is_recovered(corpus, viewer):
+    def made(skew, opening):
+        own = {"noise": 0.4, "skew": skew, "opening": opening, "steadying": 0}
+        return viewer().changed({f"motor.timing.{key}": value for key, value in own.items()})
+
+    people = observer.watch(corpus, split="train", viewers=400, seed=5, model=made(0.6, 0.6)).corpus
+    effort = Effort(generations=0, viewers=100, matching_rounds=4)
+    timing = fit_model(dataset_of(people, made(0.05, 0.05)), made(0.05, 0.05), "generation", effort=effort).motor.timing
+    assert (timing.skew, timing.opening) == pytest.approx((0.6, 0.6), abs=0.15) and timing.steadying == 0
