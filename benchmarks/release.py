@@ -23,10 +23,9 @@ RELEASE = "5605f10"
 PARTS = ("conf", "envs", "evaluation", "motor", "perception", "policies")
 FILMS = ("costela_5hz/stimuli/CORAL_17a", "costela_5hz/stimuli/NETW_7a_POR")
 TIMED = {
-    "`observer --help`": "--help",
-    "`observer watch`, cached, with report": "watch",
-    "the same, without report": "watch report=false",
-    "`observer evaluate`, likewise": "evaluate gaze report=false",
+    "`watch`, cached, writing its report": "watch(out='shown', overwrite=True)",
+    "the same, without writing": "watch()",
+    "`evaluate`, likewise": "evaluate('gaze')",
 }
 
 
@@ -38,15 +37,19 @@ def unpack(commit: str, folder: Path) -> None:
     for part in PARTS:
         (folder / part).rename(folder / "observer" / part)
     if commit == RELEASE:  # it opens files in a way that PyAV 19 dropped
-        subprocess.run([sys.executable, "-m", "pip", "install", "-q", "--target", folder, "av<19"], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "pip", "install", "-q", "--target", folder, "av<19"], check=True, capture_output=True
+        )
 
 
-def seconds(folder: Path, words: str) -> float:
-    """A package in the current folder comes before the installed one."""
+def seconds(folder: Path, call: str) -> float:
+    """A whole process. It calls a function, since the release's command line does not run on Python 3.14.
+
+    A package in the current folder comes before the installed one.
+    """
     started_s, environment = time.perf_counter(), os.environ | {"OBSERVER_CACHE": str(folder / "cache")}
-    subprocess.run(
-        [sys.executable, "-m", "observer", *words.split()], cwd=folder, env=environment, check=True, capture_output=True
-    )
+    program = [sys.executable, "-c", f"import observer; observer.{call}"]
+    subprocess.run(program, cwd=folder, env=environment, check=True, capture_output=True)
     return time.perf_counter() - started_s
 
 
@@ -74,7 +77,7 @@ def first_runs(data: Path, sides: tuple[Path, Path], commit: str) -> list[dict]:
     def cpu_s(side: Path, precision: str) -> float:
         shutil.rmtree(side / "cache" / "evidence")
         before_s = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        seconds(side, f"watch {film} report=false perception.precision={precision}")
+        seconds(side, f"watch({str(film)!r}, perception={dict(precision=precision)})")
         return (sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before_s) / length_s
 
     length_s, rows = film_at_720p(data, film := sides[0] / "film.mp4"), []
@@ -92,9 +95,9 @@ def measure(data: Path | None, commit: str = RELEASE) -> list[dict]:
         unpack(commit, Path(earlier))
         sides, rows = (Path(own), Path(earlier)), []
         for side in sides:
-            seconds(side, "watch viewers=16 report=false out=gaze")
-        for name, words in TIMED.items():
-            now_s, then_s = map(min, zip(*([seconds(side, words) for side in sides] for _ in range(5)), strict=True))
+            seconds(side, "watch(viewers=16, report=False, out='gaze')")
+        for name, call in TIMED.items():
+            now_s, then_s = map(min, zip(*([seconds(side, call) for side in sides] for _ in range(3)), strict=True))
             rows.append(row(name, f"{now_s:.2f} s", "no slower", f"{commit}: {then_s:.2f} s"))
         rows += first_runs(data, sides, commit) if data else []
         for side in sides:
@@ -102,7 +105,7 @@ def measure(data: Path | None, commit: str = RELEASE) -> list[dict]:
             (side / "stills").mkdir()
             for number in range(20):
                 Image.new("L", (32, 32), number).save(side / "stills" / f"{number}.png")
-        now_s, then_s = (seconds(side, "watch stills perception=light duration_ms=500 report=false") for side in sides)
+        now_s, then_s = (seconds(side, "watch('stills', perception='light', duration_ms=500)") for side in sides)
         return [
             *rows,
             row("20 new pictures, with 10,000 clips cached", f"{now_s:.1f} s", "", f"{commit}: {then_s:.1f} s"),
