@@ -37,5 +37,5 @@ pursuit:
   gain: 1
   latency_ms: 150
   slowest_deg_s: 0.7
-  grip: {constant: 1}
+  grip: {constant: 1, interest: 0, scene_speed: 0}
 start_spread: 0.1
