@@ -1,4 +1,4 @@
-"""Rewrite the tables of docs/results.md: `python benchmarks/likeness.py DATA [ablation] [transfer] [pursuit]`."""
+"""Rewrite docs/results.md: `python benchmarks/likeness.py DATA [ablation] [amplitudes] [transfer] [pursuit]`."""
 
 import sys
 from pathlib import Path
@@ -12,7 +12,7 @@ from observer.config.models import Model
 from observer.config.tree import leaves
 from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.events import detect_events, like_recording
-from observer.evaluation.likeness import pool
+from observer.evaluation.likeness import apply_event_rule, features, pool
 from observer.fitting.dataset import dataset_of
 from observer.fitting.scoring import generate, predict
 from observer.simulation.clips import viewable
@@ -68,6 +68,21 @@ def ablation(data: Path) -> list[dict[str, str]]:
     return rows
 
 
+def amplitudes(data: Path) -> list[dict[str, str]]:
+    default = observer.load_model()
+    dataset, cues = (
+        dataset_of(read_corpus(data / "hevc33").select("test"), default),
+        default.settings["policy"]["weights"],
+    )
+    audiences = {"people": [one.humans for one in dataset]}
+    for name, off in {"none": [], **{f"`{cue}`": [cue] for cue in cues}, "all": cues}.items():
+        model = default.changed({f"policy.weights.{cue}": 0 for cue in off})
+        audiences[name] = [apply_event_rule(one.simulate(model, 32)) for one in dataset]
+    saccades_deg = {name: [features(paths).amplitude_in_deg for paths in own] for name, own in audiences.items()}
+    medians = {name: f"{np.nanmedian(np.concatenate(own)):.1f}°" for name, own in saccades_deg.items()}
+    return [{"weight at 0": "median saccade"} | medians]
+
+
 def transfer(data: Path) -> list[dict[str, str]]:
     columns = {}
     for name, split in (("hevc33", "test"), ("costela_hollywood", None), ("osie", "test")):
@@ -120,6 +135,6 @@ def pursuit(data: Path) -> list[dict[str, str]]:
 
 
 if __name__ == "__main__":
-    tables = {"ablation": ablation, "transfer": transfer, "pursuit": pursuit}
+    tables = {"ablation": ablation, "amplitudes": amplitudes, "transfer": transfer, "pursuit": pursuit}
     for mark in sys.argv[2:] or tables:
         rewrite("results.md", mark, markdown(tables[mark](Path(sys.argv[1]))))

@@ -17,6 +17,11 @@ from observer.support.records import read_record
 
 CONF = Path(__file__).parents[1] / "conf"
 EVERY = ("hevc33", "find", "costela_hollywood", "costela_5hz", "sfu", "ascmn", "ved100", "osie", "billiards")
+# The steps of flow and the reach of pursuit were chosen on these clips, so they are not held out either.
+CHOSEN_ON = {
+    "lund2013/triple_jump": "07bab7915541db1a5a1943edfd0404cdff3aca12eeae8c45a553fde1fc588ae0",
+    "lund2013/BergoDalbana": "efdbd2459c54c54894ae98a2439c954ba5692619ccbefd3ccd9110aef3bfac45",
+}
 BASE = {"motor": "base", "policy": "base"}
 
 
@@ -48,7 +53,7 @@ def install(name: str, bundle: Path) -> None:
     if name == "default":  # the others saw only some of its stimuli
         SHIPPED.write_bytes((bundle / SHIPPED.name).read_bytes())
         # The read-out's file lists the photographs, which would only slow the loading of these settings.
-        own = sorted(set(read_record(bundle)["stimulus_sha256"].values()))
+        own = sorted({*read_record(bundle)["stimulus_sha256"].values(), *CHOSEN_ON.values()})
         head = "# @package _global_\n# The stimuli behind the shipped numbers. Written by benchmarks/refit.py.\n"
         (CONF / "preset" / "default.yaml").write_text(head + yaml.safe_dump({"trained_on": own}), encoding="utf-8")
 

@@ -24,6 +24,7 @@ EYE = np.dtype(
         ("time_ms", "f8"),
         ("looked_ms", "f8"),  # the time of the evidence that was last chosen from
         ("track", "f8"),  # the thing being pursued, or -1
+        ("lost", "f8"),  # the thing whose getting away has called for a saccade, or -1
         ("onset_ms", "f8"),
         ("previous_ms", "f8"),  # the last foveation's duration
         ("pursuit_gain", "f8"),
@@ -116,7 +117,8 @@ class Eyes:
         now_ms = eyes["time_ms"]
         elapsed_ms, since_cut_ms = now_ms - eyes["onset_ms"], now_ms - last_cut_ms
         places_deg = eyes["gaze_deg"], eyes["saccade_deg"]
-        return EyeState(rows, eyes["step"], now_ms, *places_deg, elapsed_ms, since_cut_ms, self.size_deg, filled)
+        rest = elapsed_ms, since_cut_ms, self.size_deg, filled, eyes["lost"]
+        return EyeState(rows, eyes["step"], now_ms, *places_deg, *rest)
 
     def foveation(self, rows: np.ndarray) -> np.ndarray:
         """The current foveations so far, as FOVEATION records."""
@@ -149,7 +151,7 @@ class Eyes:
     def _land(self, rows: np.ndarray, places_deg: np.ndarray, time_ms: np.ndarray) -> None:
         self._eyes["gaze_deg"][rows] = self._eyes["start_deg"][rows] = places_deg
         self._eyes["time_ms"][rows] = self._eyes["onset_ms"][rows] = time_ms
-        self._eyes["integral"][rows], self._eyes["track"][rows] = 0, -1
+        self._eyes["integral"][rows], self._eyes["track"][rows], self._eyes["lost"][rows] = 0, -1, -1
 
     def force(self, rows: np.ndarray, places_deg: np.ndarray, onset_ms: np.ndarray, steps: np.ndarray) -> None:
         """Land where somebody else's eyes did, in place of `open` (step 0) or `saccade`."""

@@ -116,7 +116,7 @@ def _follow(
                 if heard >= first_tick and _alarmed(targets[heard - first_tick], gaze, eye["key"]):
                     called_ms = min(called_ms, max(heard * tick_ms, eye["onset_ms"]))
             if slot >= 0 and share > 0 and _gets_away(things[slot], eye, age_s + (1 - share) * FORESIGHT_S):
-                called_ms = min(called_ms, max(tick * tick_ms, eye["onset_ms"]))
+                called_ms, eye["lost"] = min(called_ms, max(tick * tick_ms, eye["onset_ms"])), eye["track"]
             if called_ms + reaction_ms < stop_ms:
                 stop_ms, interrupted[index] = max(called_ms + reaction_ms, now_ms), True
             end_ms = min((tick + 1) * tick_ms + delay_ms, stop_ms)

@@ -44,6 +44,7 @@ class EyeState:
     since_cut_ms: np.ndarray  # or since the stimulus began
     size_deg: np.ndarray  # (2,) of the frame
     filled: np.ndarray | float = 1.0  # the share of the frame that the picture takes, within any bars
+    lost: np.ndarray | float = -1.0  # the track of a pursued thing that has got away, or -1
 
     @cached_property
     def amplitude_deg(self) -> np.ndarray:

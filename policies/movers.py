@@ -17,13 +17,14 @@ from observer.policies.history import History
 FLIGHT_S = 0.075  # from a choice to its landing: the non-labile stage and a typical saccade
 SPEED_ERROR_S = 0.05  # the aim's SD grows by this much of a thing's motion
 CANDIDATES = 3
+CERTAIN_ODDS = 1000.0  # a catch-up saccade goes to the thing that called for it (de Brouwer et al. 2002)
 
 
 class Movers:
     """Saccades to small things, by their share of all motion: `pursued`, near the fovea, and `elsewhere`."""
 
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> Terms:
-        made = _movers(percept.things, eye.gaze_deg)
+        made = _movers(percept.things, eye.gaze_deg, eye.lost + np.zeros(len(eye.rows)))
         return {"pursued": made[0], "elsewhere": made[1]}
 
 
@@ -59,11 +60,13 @@ def _offer(programmes: np.ndarray, thing: np.void, odds: float) -> None:
 
 
 @njit(cache=True)
-def _movers(things: np.ndarray, gaze_deg: np.ndarray) -> np.ndarray:
+def _movers(things: np.ndarray, gaze_deg: np.ndarray, lost: np.ndarray) -> np.ndarray:
     made = np.zeros((2, len(things), CANDIDATES), PROGRAMME)
     for v in range(len(things)):
         for thing in things[v]:
-            if thing["motion"] > 0:
+            if thing["track"] == lost[v] >= 0:
+                _offer(made[0, v], thing, CERTAIN_ODDS)
+            elif thing["motion"] > 0:
                 apart_deg = math.hypot(thing["box_deg"][0] - gaze_deg[v, 0], thing["box_deg"][1] - gaze_deg[v, 1])
                 _offer(made[int(apart_deg > PARAFOVEA_DEG), v], thing, thing["motion"] ** 2)
     return made

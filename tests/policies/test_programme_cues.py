@@ -1,5 +1,7 @@
 """The cues that aim at one place: reading, onsets and movers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -77,3 +79,10 @@ def test_a_saccade_to_a_mover_aims_where_it_will_land():
     near, far = (Movers()(*seen(1, gaze_deg, mover)) for gaze_deg in ((10, 9), (20, 9)))
     assert likeliest(near["pursued"]) == likeliest(far["elsewhere"]) == [12.5, 9]
     assert likeliest(near["elsewhere"]) is None and near["pursued"]["odds"].sum() == 0.25
+
+
+def test_a_catch_up_saccade_goes_to_the_thing_that_got_away():
+    things = [{"track": track, "box_deg": (x, 9, 1, 1), "motion": 0.5} for track, x in ((1, 11), (2, 15))]
+    percept, eye, _ = seen(1, (10, 9), *things)
+    made = Movers()(percept, replace(eye, lost=np.array([2.0])), None)["pursued"]
+    assert likeliest(made) == [15, 9] and made["odds"].max() > 100

@@ -100,6 +100,7 @@ def test_maps_of_an_image_and_a_video(cli, trained, spots, jumping_spot, tmp_pat
 def test_as_a_cue_it_draws_the_viewer_to_the_spot(cli, trained, spots, tmp_path):
     spot, near = read_corpus(spots).select(stimuli="s19").fixations[["x_px", "y_px"]].mean(), {}
     others = [f"policy.weights.{name}=0" for name in ("saliency", "interest", "centre")]
+    others += ["policy=base", "motor=base"]  # so that no refit of the shipped viewer changes this test
     for weight in (0, 2):
         keys = ["+cue=heatmap", f"maps.heatmap.path={trained.out}", f"policy.weights.heatmap={weight}", *others]
         code, _, error = cli("watch", spots / "s19.png", "perception=light", "report=false", f"out={weight}", *keys)

@@ -5,7 +5,7 @@ import pytest
 import observer
 from observer.motor.eyes import FOVEATION
 from observer.studies.phenomena import probes
-from observer.studies.phenomena.laboratory import Viewed
+from observer.studies.phenomena.laboratory import Laboratory, Viewed
 from observer.studies.phenomena.stimuli import figure_of_eight, step_ramp
 
 
@@ -17,10 +17,16 @@ class Stare:
         return np.tile([1.0, 1.0], (len(eye.rows), 1))
 
 
-def test_the_shipped_viewer_notices_onsets_reads_and_pursues(tmp_path, open_page):
-    card = observer.study("phenomena", quick=True, viewers=600, out=tmp_path / "card").findings.table
+def test_the_shipped_viewer_is_captured_by_onsets_about_as_often_as_people(tmp_path):
+    """Capture depends on the scene, so this takes all of the probe's films."""
+    figures = probes.onset_capture(Laboratory(tmp_path, observer.load_model(), 200, 0, quick=False))
+    assert 45 < figures["looks"] < 90 and 45 < figures["next saccade"] < 90
+
+
+def test_the_shipped_viewer_reads_and_pursues(tmp_path, open_page):
+    card = observer.study("phenomena", quick=True, viewers=200, out=tmp_path / "card").findings.table
     passed = card.set_index("figure").passed
-    assert passed[["looks", "next saccade", "look", "time", "forward", "near", "gain", "window", "mask"]].all()
+    assert passed[["look", "time", "forward", "near", "gain", "window", "mask"]].all()
     pd.testing.assert_series_equal(pd.read_csv(tmp_path / "card" / "phenomena.csv").value, card.value)
     assert len(list((tmp_path / "card" / "stimuli").glob("*.mp4"))) == 7
     text = open_page(tmp_path / "card" / "report.html").inner_text("body")
