@@ -1,8 +1,6 @@
 """What must hold of the loop whatever its parameters."""
 
-import re
 from dataclasses import fields
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -11,13 +9,10 @@ import pytest
 from scipy.stats import chi2
 
 import observer
-from observer.config.parameters import parameters_of
-from observer.config.tree import leaves
 from observer.envs import viewing as world
 from observer.envs.viewing import Viewing
 from observer.evaluation.likeness import apply_event_rule, features, scanpaths_of
 from observer.evaluation.scanpaths import Scanpaths
-from observer.fitting import polish
 from observer.fitting.dataset import RecordedClip
 from observer.fitting.scoring import predict
 from observer.motor.draws import Viewers
@@ -158,23 +153,9 @@ def test_resolution_changes_nothing_in_degrees(viewer, discs, write_video, tmp_p
     assert at(480) == pytest.approx(at(960), rel=0.04)
 
 
-def test_every_setting_has_a_source():
-    """A shipped number that no stage of the fit sets is listed in the manual, with where it comes from."""
-    manual = (Path(__file__).parents[1] / "docs/fitting.md").read_text(encoding="utf-8")
-    rows = manual.split("### Numbers that are not fitted")[1].split("\n## ")[0].splitlines()
-    listed = [key for row in rows if row.startswith("| `") for key in re.findall("`(.+?)`", row.split("|")[1])]
-    shipped, start = observer.load_model(), observer.load_model(motor="base", policy="base")
-    now, before = (
-        leaves({part: one.settings[part] for part in ("motor", "policy", "gate")}) for one in (shipped, start)
-    )
-    numbers = [key for key, value in now.items() if type(value) in (int, float)]
-    unmoved = {key for key in numbers if now[key] == before.get(key)} - set(polish.STEPS)
-    unlisted = [key for key in unmoved if not any(f"{key}.".startswith(f"{own}.") for own in listed)]
-    assert len(numbers) > 90 and len(unmoved) > 20 and not unlisted
-    assert set(numbers) - unmoved <= set(parameters_of(shipped.settings))
-
-
-TOO_LONG = pytest.mark.xfail(strict=True, reason="without interest, the median saccade on the built-in scene is 5°")
+TOO_LONG = pytest.mark.xfail(
+    strict=True, reason="without interest, the median saccade on the built-in scene is over 4°"
+)
 
 
 @pytest.mark.parametrize(

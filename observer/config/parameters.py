@@ -7,7 +7,7 @@ from typing import Any
 from observer.config.migration import is_from_0_1, migrated
 from observer.config.parts import annotation_at, build
 from observer.config.tree import leaves, updated
-from observer.perception.features.readout import SHIPPED, SHIPPED_IN_0_1
+from observer.perception.features.readout import SHIPPED
 from observer.support.files import sha256_of
 from observer.support.records import FORMAT_VERSION, plain, read_record
 from observer.support.schema import Setting, setting_of
@@ -74,15 +74,14 @@ def _suited(path: Path, fitted_for: Any, settings: Mapping[str, Any]) -> dict[st
     wanted, held = stated.pop("readout_sha256", None), own.pop("readout_sha256")
     if own | stated != own:
         raise ValueError(f"{path} was fitted for {stated}, not {own}; give the preset and perception of its fit")
-    chosen = held and settings["perception"]["readout"].get("path")
     if held and is_from_0_1(fitted_for):  # it named the read-out only in the run.json beside the file
         beside = read_record(path.parent) if path.name == PARAMETER_FILE else {}
-        wanted = beside.get("models", {}).get("readout", held if chosen else sha256_of(SHIPPED_IN_0_1))
+        wanted = beside.get("models", {}).get("readout")
     if not (wanted and held) or wanted == held:
         return {}
-    for file in () if chosen else (path.with_name(SHIPPED.name), SHIPPED_IN_0_1):
-        if file.is_file() and sha256_of(file) == wanted:
-            return {"perception.readout.path": str(file.resolve())}
+    file, chosen = path.with_name(SHIPPED.name), settings["perception"]["readout"].get("path")
+    if not chosen and file.is_file() and sha256_of(file) == wanted:
+        return {"perception.readout.path": str(file.resolve())}
     raise ValueError(
         f"{path} was fitted with another read-out ({str(wanted)[:12]}, not {held[:12]}); "
         f"keep its {SHIPPED.name} beside it, give that as perception.readout.path, or fit again"

@@ -16,7 +16,6 @@ from observer.perception.things.regions import Appeal
 from observer.support.files import sha256_of
 
 SHIPPED = Path(__file__).with_name("readout.safetensors")
-SHIPPED_IN_0_1 = SHIPPED.with_stem("readout-0.1")  # parameter files from that release were fitted with it
 LEAD_TICKS = 1.5  # weight is put where a moving thing will be when the eye gets there
 SMEAR_TICKS = 2.4  # and is spread along its path by this much of its motion: people trail it, or run ahead
 LARGEST_LOG_WEIGHT = 8.0
