@@ -1,4 +1,4 @@
-"""Match the default viewer to hevc33 under the weights stated here: `python benchmarks/refit_default.py DATA_FOLDER`."""
+"""Match the default viewer to hevc33 under the weights stated here: `python benchmarks/refit_default.py DATA`."""
 
 import sys
 from dataclasses import replace

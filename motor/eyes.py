@@ -116,9 +116,8 @@ class Eyes:
         eyes = self._eyes[rows]
         now_ms = eyes["time_ms"]
         elapsed_ms, since_cut_ms = now_ms - eyes["onset_ms"], now_ms - last_cut_ms
-        places_deg = eyes["gaze_deg"], eyes["saccade_deg"]
-        rest = elapsed_ms, since_cut_ms, self.size_deg, filled, eyes["lost"]
-        return EyeState(rows, eyes["step"], now_ms, *places_deg, *rest)
+        own = eyes["step"], now_ms, eyes["gaze_deg"], eyes["saccade_deg"], elapsed_ms, since_cut_ms
+        return EyeState(rows, *own, size_deg=self.size_deg, filled=filled, lost=eyes["lost"])
 
     def foveation(self, rows: np.ndarray) -> np.ndarray:
         """The current foveations so far, as FOVEATION records."""

@@ -86,7 +86,7 @@ def _covered(priority: np.ndarray, peaks: np.ndarray) -> np.ndarray:
 
 
 @njit(cache=True, fastmath=True, error_model="numpy", forceinline=True)
-def quick_exp(x: float) -> float:
+def quick_exp(x: np.float32) -> np.float32:
     """The (2, 2) Padé approximant, squared six times: within 0.03% from e^-20 to 1."""
     x = np.float32(x * np.float32(1 / 64))
     even = np.float32(12) + x * x

@@ -102,10 +102,10 @@ class Centre:
     lead: Annotated[float, Setting("the most that `ahead` moves it at a strength of 1, in shares of the picture")] = 0.0
 
     def __call__(self, percept: Percept, eye: EyeState, history: History) -> Terms | np.ndarray:
-        x, y = (np.float32(shares / self.spread) for shares in percept.cell_offsets)
+        x, y = ((shares / self.spread).astype(np.float32) for shares in percept.cell_offsets)
         middle = (x**2 / -2)[..., None, :] + (y**2 / -2)[..., None]
         if not self.lead:
             return middle
         # A slope added to a Gaussian's logarithm moves its peak.
-        across, down = (np.float32(-self.lead / self.spread * percept.features[pan][:, None]) for pan in PANS)
+        across, down = ((-self.lead / self.spread * percept.features[pan][:, None]).astype("f4") for pan in PANS)
         return {"middle": middle, "ahead": (across * x)[..., None, :] + (down * y)[..., None]}

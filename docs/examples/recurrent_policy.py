@@ -11,15 +11,21 @@ import torch
 from toy_study import toy_corpus
 
 import observer
-from observer.imitation import Inputs
+from observer.config.models import Model
+from observer.imitation import Demonstration, Inputs
 from observer.motor.aiming import DRAWS, Aim
+from observer.motor.draws import Viewers
+from observer.motor.eyes import Motor
 from observer.motor.prior import COEFFICIENTS
+from observer.motor.state import EyeState
+from observer.perception.percept import Percept
 
 RINGS = torch.linspace(-1, 3, 6)  # log amplitudes in degrees
+Seen = dict[str, torch.Tensor]
 MOVES, MEMORY, STEPS = 3, 32, 1500
 
 
-def cell_features(seen):
+def cell_features(seen: Seen) -> torch.Tensor:
     """(steps, cells, features): the readable density, the maps, and each cell's place from the gaze and centre."""
     rows, columns = seen["readable"].shape[1:]
     y, x = ((torch.arange(count) * 2 + 1) / count - 1 for count in (rows, columns))
@@ -38,7 +44,7 @@ def cell_features(seen):
 class Network(torch.nn.Module):
     """A GRU chooses among a few kinds of move, and weighs the cells' features for each."""
 
-    def __init__(self, seen):
+    def __init__(self, seen: Seen) -> None:
         super().__init__()
         self.memory = torch.nn.GRU(seen["state"].shape[1] + 4, MEMORY, batch_first=True)
         self.head = torch.nn.Linear(MEMORY, MOVES * (1 + cell_features(seen).shape[-1]))
@@ -46,7 +52,7 @@ class Network(torch.nn.Module):
             self.head.weight *= 0.1
             self.head.bias.zero_().view(MOVES, -1)[:, 1] = torch.linspace(0.2, 1, MOVES)
 
-    def forward(self, seen, sequences, memory=None):
+    def forward(self, seen: Seen, sequences: int, memory: torch.Tensor | None = None) -> tuple[torch.Tensor, ...]:
         """Log probabilities (steps, cells) for this many sequences of equal length, and their memory."""
         state = torch.cat([seen["state"], seen["gaze"], seen["saccade"]], 1).unflatten(0, (sequences, -1))
         hidden, memory = self.memory(state, memory)
@@ -55,11 +61,11 @@ class Network(torch.nn.Module):
         return (out[..., :1].log_softmax(1) + moves).logsumexp(1), memory
 
 
-def tensors(observations):
+def tensors(observations: dict[str, np.ndarray]) -> Seen:
     return {name: torch.from_numpy(values) for name, values in observations.items()}
 
 
-def trained(shown, steps):
+def trained(shown: list[Demonstration], steps: int) -> Network:
     torch.manual_seed(0)
     network = Network(tensors(shown[0].observations))
     optimiser = torch.optim.AdamW(network.parameters(), 0.005, weight_decay=0.1)
@@ -76,21 +82,21 @@ def trained(shown, steps):
 
 
 class RecurrentPolicy:
-    def __init__(self, network, model):
+    def __init__(self, network: Network, model: Model) -> None:
         self.network, self.inputs = network, Inputs(model)
 
-    def reset(self, viewers, motor):
+    def reset(self, viewers: Viewers, motor: Motor) -> None:
         self.inputs.reset(viewers, motor)
         self.viewers, self.memory = viewers, torch.zeros(1, len(viewers), MEMORY)
 
     @torch.no_grad()
-    def aim(self, percept, eye):
+    def aim(self, percept: Percept, eye: EyeState) -> Aim:
         seen = tensors(self.inputs(percept, eye))
         log_chances, self.memory[:, eye.rows] = self.network(seen, len(eye.rows), self.memory[:, eye.rows])
         no_prior = np.zeros((len(eye.rows), COEFFICIENTS), np.float32)
         return Aim(log_chances.view_as(seen["readable"]).numpy(), no_prior, eye)
 
-    def act(self, percept, eye):
+    def act(self, percept: Percept, eye: EyeState) -> np.ndarray:
         return self.aim(percept, eye).sample(self.viewers.uniform("aim", eye.rows, eye.step, DRAWS))
 
 

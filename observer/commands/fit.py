@@ -16,7 +16,7 @@ from observer.fitting.laboratories import apart_from_test, laboratories_of
 from observer.fitting.recipe import prepared
 from observer.fitting.schedule import Effort, check_fittable, fit_model
 from observer.fitting.scoring import Scores, score
-from observer.perception.features.readout import SHIPPED
+from observer.perception.features.readout import SHIPPED, Readout
 from observer.simulation.run import provenance
 from observer.support.records import write_json
 from observer.support.schema import one_of
@@ -72,7 +72,7 @@ def fit(settings: Fit, model: Model, corpus: str | Path | Corpus, *more: str | P
     scores.clips.insert(0, "laboratory", [one.laboratory for one in dataset])
     facts = {one.name: {"timed": one.timed, **vars(one.offsets)} for one in laboratories}
     path = (fitted.settings["perception"]["readout"] or {}).get("path")
-    readout = fitted.perception.extractor.readout.path.read_bytes() if path else None
+    readout = Readout(path).path.read_bytes() if path else None
     return Fitted(settings, fitted, scores, facts, readout, provenance([one.clip for one in dataset], fitted))
 
 

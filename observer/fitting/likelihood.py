@@ -208,7 +208,7 @@ def maximise(
         return total.item(), torch.autograd.grad(total, scaled)[0].double().numpy()
 
     least = LEAST_WEIGHT / (10 if policy.fusion == "mixture" else 1)
-    bounds = [
+    bounds: list[tuple[float, float]] = [
         (least, 100) if key.startswith("policy.weights.") else (-1, 1) if own else (-30, 30)
         for key, own in zip(keys, shrunk, strict=True)
     ]

@@ -137,7 +137,7 @@ def _prior(model: Model, humans: pd.DataFrame, made: pd.DataFrame) -> dict[str, 
 
 
 def _unguided(dataset: Sequence[RecordedClip], model: Model, made: pd.DataFrame, viewers: int, seed: int) -> dict:
-    """A Newton step for the terms in `flat`, so that weak cues, or none, leave saccades as long as the fitted ones do."""
+    """A Newton step for the terms in `flat`, so that saccades keep their length under weak cues, or none."""
     terms = model.motor.prior.terms
     named = [term for term in ("long", "extreme") if "flat" in terms.get(term, {})]
     if not (named and any(model.settings["policy"]["weights"].values())):

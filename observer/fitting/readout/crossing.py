@@ -1,4 +1,4 @@
-"""Cross-fitting. A read-out flatters the clips that it was trained on, so the rest of a fit sees each through another."""
+"""Cross-fitting. A read-out flatters the clips that it was trained on, so a fit sees each through another."""
 
 import hashlib
 import json

@@ -36,7 +36,8 @@ class Lessons:
         if keyframes > MOST_KEYFRAMES:
             raise ValueError(f"these corpora hold about {keyframes:,.0f} keyframes; the limit is {MOST_KEYFRAMES:,}")
         self.examples: list[Example] = []
-        groups, chances = [], []
+        groups: list[str] = []
+        chances = []
         with progress("Extracting features", len(self.clips)) as advance:
             for number, (one, own) in enumerate(zip(laboratories, clips, strict=True)):
                 group_of, first = one.groups, len(groups)
