@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import numpy as np
 import yaml
 from refit import BASE, CONF, install
 
@@ -17,7 +18,7 @@ from observer.evaluation.corpus import Corpus, read_corpus
 from observer.evaluation.protocol.splits import without_test
 from observer.fitting.dataset import RecordedClip, dataset_of
 from observer.fitting.schedule import Effort, fit_model
-from observer.fitting.scoring import score
+from observer.fitting.scoring import generate, score
 from observer.perception.cache.usage import cache_folder
 
 # hevc33's scene groups outside the test split, dealt so that each fold has both faces and action.
@@ -26,6 +27,7 @@ FOLDS = (
     ("horses", "meeting_room", "bqterrace", "slides", "yan"),
     ("lab_chair", "kimono", "bqsquare", "peopleonstreet", "chinaspeed"),
 )
+PHOTOGRAPHS = 60
 FIXED = [f"motor.timing.{key}" for key in ("slowing", "skew", "steadying", "opening")]
 # Some of the settings below were chosen on these clips, so they are not held out either.
 CHOSEN_ON = {
@@ -76,12 +78,28 @@ def with_likeliest_odds(dataset: list[RecordedClip], start: Model) -> Model:
     return start.changed({key: value for key, value in fitted.items() if set(key.split(".")[2:3]) & set(AIMED)})
 
 
+def with_stills_timed(data: Path, model: Model) -> Model:
+    """The tempo in a still picture, from photographs. hevc33's only stills are slides, which are mostly text."""
+    people = read_corpus(data / "osie").select("train")
+    dataset = dataset_of(people.select(stimuli=people.stimuli.stimulus[:PHOTOGRAPHS]), model)
+    for seed in range(3):
+        scores = [generate(one, model, 32, seed) for one in dataset]
+        wanted, got = (
+            np.median(np.concatenate([getattr(one, side).log2_duration for one in scores]))
+            for side in ("humans", "simulated")
+        )
+        still = model.motor.timing.tempo["still"] + (wanted - got) * np.log(2)
+        model = model.changed({"motor.timing.tempo.still": round(float(still), 4)})
+    return model
+
+
 if __name__ == "__main__":
     data = Path(sys.argv[1])
     start = observer.load_model(motor="base", policy="base", trained_on=[], **CHOSEN)
     dataset = cross_fitted(data, without_test(read_corpus(data / "hevc33")), start)
     effort = Effort(generations=0, viewers=24, matching_rounds=6)
     model = fit_model(dataset, with_likeliest_odds(dataset, start), "generation", 0, effort, FIXED)
+    model = with_stills_timed(data, model)
     print(score(dataset, model).headline())
     with TemporaryDirectory() as folder:
         write_parameters(Path(folder, "params.yaml"), model.settings)

@@ -4,7 +4,7 @@ defaults: [base, _self_]
 clock: {timer_ms: 250, labile_ms: 180, non_labile_ms: 40, timer_steps: 11, stage_shape: 9}
 timing:
   tempo: {constant: -0.1839, amplitude: 0.0692, small: 0.0718, duration: 0.0804, onset: -0.2887, picture: -0.1314, interest: 0.287,
-    share: -0.0798, speed: -0.0653, scene_speed: -0.1396, astir: 0.1847, still: -0.0674, text: -0.1883}
+    share: -0.0798, speed: -0.0653, scene_speed: -0.1396, astir: 0.1847, still: -0.169, text: -0.1883}
   noise: 0.2672
   skew: 0.4
   steadying: 0.25
