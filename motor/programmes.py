@@ -21,12 +21,18 @@ def set_programme(
     programme["spread_deg"][0], programme["spread_deg"][1] = wide_deg, tall_deg
 
 
-def drop_ruled_out(programmes: np.ndarray, priority: np.ndarray, size_deg: np.ndarray) -> None:
-    """Zero the odds of those aimed where the (viewers, rows, columns) map forbids, so that a cue can act as a mask."""
+def drop_ruled_out(
+    programmes: np.ndarray, priority: np.ndarray, size_deg: np.ndarray, scale: np.ndarray | float = 1.0
+) -> None:
+    """Zero the odds of those aimed where the (viewers, rows, columns) map forbids, so that a cue can act as a mask.
+
+    `scale` is what each viewer's map has been multiplied by. A place stays forbidden however weak that makes it.
+    """
     if len(live := np.flatnonzero(programmes["odds"].any(1))):
         cells = np.array(priority.shape[:0:-1])
         column, row = np.clip(programmes["place_deg"][live] / size_deg * cells, 0, cells - 1).astype(int).T
-        programmes["odds"][live] *= (priority[live, row, column] > priority.max((1, 2))[live] - RULED_OUT).T
+        floors = priority.max((1, 2)) - RULED_OUT * scale
+        programmes["odds"][live] *= (priority[live, row, column] >= floors[live]).T
 
 
 @njit(cache=True)

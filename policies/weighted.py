@@ -109,7 +109,7 @@ class WeightedPolicy:
         map_weights = {cue: weight * loosened for cue, weight in by_cue.items()}
         fused = FUSIONS[self.fusion](terms, map_weights, self.strengths, (len(eye.rows), *percept.grid))
         if (weighted := self._weighted(programmes, by_cue)) is not None:
-            drop_ruled_out(weighted, fused.priority, eye.size_deg)
+            drop_ruled_out(weighted, fused.priority, eye.size_deg, loosened if self.fusion == "product" else 1.0)
         if percept.picture[:, 2:].min() < 1:  # after that, since subtitles may lie in the bars
             across, down = (IN_BARS * (abs(offsets) > 0.5) for offsets in percept.cell_offsets)
             fused.priority += across[:, None] + down[..., None]

@@ -44,3 +44,5 @@ def test_a_place_that_the_map_forbids_draws_no_programme():
     )
     drop_ruled_out(programmes, priority, SIZE_DEG)
     assert programmes["odds"].tolist() == [[3, 0, 0], [3, 2, 1]]
+    drop_ruled_out(programmes, priority, SIZE_DEG, np.array([1, 0.2]))  # -10 while roaming was -50
+    assert programmes["odds"].tolist() == [[3, 0, 0], [3, 0, 0]]

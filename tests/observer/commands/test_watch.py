@@ -151,7 +151,9 @@ class Corner:
     "keys",
     [
         "policy=own policy._target_=my_corner.Corner +policy.spread=0.1",
-        "+policy.cues.mine._target_=my_corner.Corner +policy.cues.mine.spread=0.1 +policy.weights.mine=1",
+        # The viewer would otherwise also pursue the disc that swings beside the corner.
+        "+policy.cues.mine._target_=my_corner.Corner +policy.cues.mine.spread=0.1 +policy.weights.mine=1 "
+        "policy.weights.movers=0",
     ],
 )
 def test_a_users_own_policy_or_cue_plugs_in(cli, clip, keys, monkeypatch):
