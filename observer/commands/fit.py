@@ -16,7 +16,7 @@ from observer.fitting.laboratories import apart_from_test, laboratories_of
 from observer.fitting.recipe import prepared
 from observer.fitting.schedule import Effort, check_fittable, fit_model
 from observer.fitting.scoring import Scores, score
-from observer.perception.features.readout import SHIPPED, Readout
+from observer.perception.features.readout import SHIPPED
 from observer.simulation.run import provenance
 from observer.support.records import write_json
 from observer.support.schema import one_of
@@ -71,8 +71,8 @@ def fit(settings: Fit, model: Model, corpus: str | Path | Corpus, *more: str | P
     scores = score(dataset, fitted, seed=settings.seed, histories=1)
     scores.clips.insert(0, "laboratory", [one.laboratory for one in dataset])
     facts = {one.name: {"timed": one.timed, **vars(one.offsets)} for one in laboratories}
-    path = (fitted.settings["perception"]["readout"] or {}).get("path")
-    readout = Readout(path).path.read_bytes() if path else None
+    used = fitted.perception.extractor.readout
+    readout = used.path.read_bytes() if used and fitted.settings["perception"]["readout"].get("path") else None
     return Fitted(settings, fitted, scores, facts, readout, provenance([one.clip for one in dataset], fitted))
 
 

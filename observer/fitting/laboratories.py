@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Laboratory:
         """Whether its gaze has fixations and saccades. Otherwise it tells only where people look."""
         return all(paths.events for paths in self.humans.values())
 
-    @property
+    @cached_property
     def groups(self) -> dict[str, str]:
         return scene_groups(self.corpus)
 

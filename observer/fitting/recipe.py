@@ -18,9 +18,10 @@ def prepared(
     teaching = [one for one in laboratories if one.name not in drawn]
     if readout == "new" and not model.settings["perception"]["readout"]:
         raise ValueError("readout=new needs a perception with networks, and this one has no read-out")
-    teaching = {"new": teaching, "adapt": crossing.unseen(teaching, model), "keep": []}[readout]
+    if readout == "adapt":
+        teaching = crossing.unseen(teaching, model)
     seen_by = {}
-    if teaching:
+    if teaching and readout != "keep":
         made = crossing.cross_fitted(teaching, looped, model, seed, anew=readout == "new")
         by_file = {path: _with(model, path) for path in set(made.without.values())}
         model, seen_by = _with(model, made.whole), {group: by_file[path] for group, path in made.without.items()}

@@ -16,6 +16,7 @@ from observer.evaluation.protocol.splits import shuffled
 from observer.fitting.dataset import RecordedClip
 from observer.fitting.journal import Journal
 from observer.fitting.likelihood import weighted_policy
+from observer.fitting.scoring import generate
 from observer.motor.crisp import Crisp
 
 CANDIDATES = 10
@@ -74,7 +75,7 @@ def sharpened(model: Model, fixed: Sequence[str]) -> dict[str, Any]:
 
 
 def loss(dataset: Sequence[RecordedClip], model: Model, viewers: int, seed: int) -> float:
-    return distance(one.reference.score(one.simulate(model, viewers, seed)) for one in dataset)
+    return distance(generate(one, model, viewers, seed) for one in dataset)
 
 
 def distances(
